@@ -1,0 +1,139 @@
+//! Exact decimal numbers, for times and integers that must never pass through a float.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rounding {
+    Down,
+    HalfUp,
+    /// Any remainder is refused.
+    Exact,
+}
+
+/// `digits` × 10^`exponent`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Decimal {
+    digits: i128,
+    exponent: i32,
+    /// Whether digits other than zeros were cut off.
+    cut: bool,
+}
+
+impl Decimal {
+    pub const ONE: Self = Self::new(1, 0);
+    /// Nanoseconds have 19 digits. This leaves some to round by, and room to multiply.
+    const MOST: i128 = 10_i128.pow(24);
+
+    pub const fn new(digits: i128, exponent: i32) -> Self {
+        Self { digits, exponent, cut: false }
+    }
+
+    /// Reads a signed number with a point or `mark`, and an optional exponent.
+    pub fn parse(text: &str, mark: u8) -> Option<Self> {
+        let (negative, text) = split_sign(text);
+        let (mut number, mut seen_digit, mut seen_mark) = (Self::new(0, 0), false, false);
+        for (at, byte) in text.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' if number.digits < Self::MOST => {
+                    number.digits = number.digits * 10 + i128::from(byte - b'0');
+                    number.exponent -= i32::from(seen_mark);
+                }
+                b'0'..=b'9' => {
+                    number.cut |= byte != b'0';
+                    number.exponent += i32::from(!seen_mark);
+                }
+                b'e' | b'E' => {
+                    let exponent: i64 = text[at + 1..].parse().ok()?;
+                    number.exponent += exponent.clamp(-1 << 30, 1 << 30) as i32;
+                    break;
+                }
+                _ if (byte == b'.' || byte == mark) && !seen_mark => seen_mark = true,
+                _ => return None,
+            }
+            seen_digit |= byte.is_ascii_digit();
+        }
+        seen_digit.then_some(Self { digits: if negative { -number.digits } else { number.digits }, ..number })
+    }
+
+    /// The number as its shortest form writes it.
+    pub fn from_f64(number: f64) -> Option<Self> {
+        Self::parse(zmij::Buffer::new().format(number), b'.')
+    }
+
+    pub fn is_positive(self) -> bool {
+        self.digits > 0
+    }
+
+    pub fn times(self, other: Self) -> Option<Self> {
+        let (digits, exponent) = (self.digits.checked_mul(other.digits)?, self.exponent.checked_add(other.exponent)?);
+        Some(Self { digits, exponent, cut: self.cut || other.cut })
+    }
+
+    /// The number as a numerator and a positive denominator.
+    pub fn fraction(self) -> Option<(i128, i128)> {
+        let power = 10_i128.checked_pow(self.exponent.unsigned_abs())?;
+        if self.exponent < 0 { Some((self.digits, power)) } else { Some((self.digits.checked_mul(power)?, 1)) }
+    }
+
+    /// `None` if it is too large, or has a fraction that `rounding` refuses.
+    pub fn integer(self, rounding: Rounding) -> Option<i128> {
+        if self.digits == 0 {
+            return Some(0);
+        }
+        let within_reach = Self { exponent: self.exponent.max(-38), ..self };
+        let (numerator, denominator) = within_reach.fraction().filter(|_| !self.cut || rounding != Rounding::Exact)?;
+        divide(numerator, denominator, rounding)
+    }
+}
+
+/// `denominator` is positive.
+#[inline]
+pub(crate) fn divide(numerator: i128, denominator: i128, rounding: Rounding) -> Option<i128> {
+    if denominator == 1 {
+        return Some(numerator);
+    }
+    let (quotient, remainder) = (numerator.div_euclid(denominator), numerator.rem_euclid(denominator));
+    match rounding {
+        Rounding::Down => Some(quotient),
+        Rounding::HalfUp => Some(quotient + i128::from(remainder >= denominator - remainder)),
+        Rounding::Exact => (remainder == 0).then_some(quotient),
+    }
+}
+
+/// Whether the text starts with a minus of either kind, and the text after its sign.
+#[inline]
+pub(crate) fn split_sign(text: &str) -> (bool, &str) {
+    match text.strip_prefix(['-', '−']) {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+pub(crate) const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+/// The value of eight digits, given as the numbers 0 to 9 with the first in the lowest byte.
+#[inline(always)]
+pub(crate) fn eight_digits(digits: u64) -> u64 {
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The value of 1 to 19 ASCII digits.
+#[inline]
+pub(crate) fn plain_digits(text: &[u8]) -> Option<u64> {
+    if !(1..=19).contains(&text.len()) {
+        return None;
+    }
+    let (leading, words) = text.as_rchunks::<8>();
+    let (mut number, mut faults) = (0_u64, 0);
+    for byte in leading {
+        let digit = u64::from(byte ^ b'0');
+        faults |= digit | (digit + 0x76);
+        number = number * 10 + digit;
+    }
+    for &word in words {
+        let digits = u64::from_le_bytes(word) ^ ZEROS;
+        faults |= digits | digits.wrapping_add(0x7676_7676_7676_7676);
+        number = number.wrapping_mul(100_000_000).wrapping_add(eight_digits(digits));
+    }
+    (faults & 0x8080_8080_8080_8080 == 0).then_some(number)
+}

@@ -1,0 +1,126 @@
+//! The head of a file: the rows that start in its first 256 KiB, not counting rows of empty cells.
+
+use std::sync::Arc;
+
+use crate::{
+    Error, ErrorKind, Result,
+    block::{HeldRows, Index},
+    kernel::Backend,
+    source::{Feed, Inlet},
+    spec::Bounds,
+    token::{Grammar, Tokenizer},
+};
+
+const HEAD_BYTES: usize = 256 << 10;
+
+/// However wide the rows are, the head has room for a header, units and some data.
+const LEAST_LINES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Head<'h> {
+    content: Content<'h>,
+    /// Whether it is the whole file.
+    pub is_whole: bool,
+    pub backend: Backend,
+}
+
+#[derive(Clone, Copy)]
+enum Content<'h> {
+    Text(&'h str),
+    Sheet(&'h HeldRows),
+}
+
+impl<'h> Head<'h> {
+    pub fn text(&self) -> Option<&'h str> {
+        if let Content::Text(text) = self.content { Some(text) } else { None }
+    }
+
+    /// The head as a file of its own.
+    pub fn inlet(&self) -> Inlet<'h> {
+        match self.content {
+            Content::Text(text) => Inlet::Text(Feed::whole(text.as_bytes())),
+            Content::Sheet(rows) => Inlet::Sheet { rows: rows.clone(), end: Some(Ok(())) },
+        }
+    }
+
+    /// The first rows, at least `wanted` of them if there are so many, and each one's number.
+    pub fn rows(&self, grammar: &Arc<Grammar>, bounds: Bounds, wanted: usize) -> (HeldRows, Vec<u64>) {
+        let mut text = match self.content {
+            Content::Sheet(rows) => return (rows.clone(), rows.block().rows().map(|row| row.line()).collect()),
+            Content::Text(text) => text,
+        };
+        let mut tokenizer = Tokenizer::new(grammar.clone(), bounds, self.backend);
+        let (mut rows, mut index, mut filled) = (HeldRows::default(), Index::default(), 0);
+        while filled < wanted && !text.is_empty() && tokenizer.failure.is_none() {
+            index.clear();
+            let used = tokenizer.scan(text, true, &mut index);
+            let block = crate::block::Block::new(text, &index);
+            filled += block.rows().filter(|row| !row.is_empty()).count();
+            rows.extend(block);
+            text = &text[used..];
+        }
+        let numbers = (1..=rows.len() as u64).collect();
+        (rows, numbers)
+    }
+}
+
+/// Finds where the head ends, however the text arrives.
+#[derive(Default)]
+pub(crate) struct HeadWatch {
+    /// The start of the next line, and how far its end has been looked for.
+    line: usize,
+    searched: usize,
+    counted: usize,
+    lines: usize,
+}
+
+impl HeadWatch {
+    /// Gives `decide` the head, once the inlet has it all. A fault of the stream explains a failure best.
+    pub fn decide<T>(
+        &mut self,
+        inlet: &Inlet<'_>,
+        (grammar, bounds, backend): (&Grammar, Bounds, Backend),
+        decide: impl FnOnce(Head<'_>) -> Result<T>,
+    ) -> Option<Result<T>> {
+        let (content, is_whole, end) = match inlet {
+            Inlet::Sheet { rows, end: None } if rows.len() == 0 => return None,
+            Inlet::Sheet { rows, end } => (Content::Sheet(rows), matches!(end, Some(Ok(()))), end.as_ref()),
+            Inlet::Text(feed) => {
+                let (text, end) = (feed.text(), feed.end());
+                match (self.is_complete(text.as_bytes(), end.is_some(), grammar, bounds), end) {
+                    (true, _) if self.lines == 0 => {
+                        let message = "the file has no line end where its first row should have ended; check `dialect.terminator` and `limits.record_bytes`";
+                        return Some(Err(Error::fatal(ErrorKind::Limit, message)));
+                    }
+                    (true, _) => (Content::Text(&text[..self.line]), false, None),
+                    (false, None) => return None,
+                    (false, Some(Ok(()))) => (Content::Text(text), true, end),
+                    (false, Some(Err(_))) => (Content::Text(&text[..self.line]), false, end),
+                }
+            }
+        };
+        let decided = decide(Head { content, is_whole, backend });
+        Some(decided.map_err(|error| end.and_then(|end| end.clone().err()).unwrap_or(error)))
+    }
+
+    fn is_complete(&mut self, text: &[u8], ended: bool, grammar: &Grammar, bounds: Bounds) -> bool {
+        let longest = bounds.record_bytes.max(HEAD_BYTES);
+        let marks = grammar.marks();
+        let is_filler = |byte: &u8| b",;|\t \"".contains(byte) || marks.as_bytes().contains(byte);
+        while (self.counted < HEAD_BYTES || self.lines < LEAST_LINES) && self.line <= 4 * longest {
+            let from = self.searched.saturating_sub(grammar.terminators[0].len()).max(self.line);
+            let found = grammar.find_terminator(&text[from..]).map(|(at, len)| (from + at, from + at + len));
+            // A CR at the very end may be half of a CRLF.
+            let found = found.filter(|&(_, next)| ended || next < text.len() || text.last() != Some(&b'\r'));
+            let Some((end, next)) = found.filter(|&(end, _)| end - self.line <= longest) else {
+                self.searched = text.len();
+                return found.is_some() || text.len() - self.line > longest + grammar.terminators[0].len();
+            };
+            if !text[self.line..end].iter().all(is_filler) {
+                (self.counted, self.lines) = (self.counted + next - self.line, self.lines + 1);
+            }
+            (self.line, self.searched) = (next, next);
+        }
+        true
+    }
+}

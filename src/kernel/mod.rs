@@ -1,0 +1,82 @@
+//! The vector code. Each kernel is written once over `fearless_simd` and compiled for every instruction set.
+
+/// Runs `$vector` with `$simd` bound to the back end's instruction set, or `$reference` where there is none.
+macro_rules! dispatch {
+    ($backend:expr, $simd:ident => $vector:expr, $reference:expr) => {
+        match $backend {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Backend::Avx2($simd) => dispatch!(@inside $simd, $vector),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Backend::Sse42($simd) => dispatch!(@inside $simd, $vector),
+            #[cfg(target_arch = "aarch64")]
+            Backend::Neon($simd) => dispatch!(@inside $simd, $vector),
+            #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+            Backend::Baseline(level) => fearless_simd::dispatch!(level, $simd => $vector),
+            Backend::Reference => $reference,
+        }
+    };
+    (@inside $simd:ident, $vector:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $vector)
+    };
+}
+
+mod fields;
+mod numbers;
+mod span;
+mod stops;
+mod utf8;
+
+use fearless_simd::Level;
+pub(crate) use fields::FieldEnds;
+pub(crate) use numbers::{NumberScratch, REJECTED};
+pub(crate) use span::Span;
+pub(crate) use stops::Stops;
+pub(crate) use utf8::Utf8Buffer;
+
+/// An instruction set that this machine has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Backend {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Sse42(fearless_simd::Sse4_2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+    Baseline(Level),
+    /// No kernels: the state machine over `memchr` finds every field, and `fast-float2` reads every number.
+    Reference,
+}
+
+impl Backend {
+    /// Every back end that runs here, the fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let level = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let vector = [level.as_avx2().map(Self::Avx2), level.as_sse4_2().map(Self::Sse42)];
+        #[cfg(target_arch = "aarch64")]
+        let vector = [level.as_neon().map(Self::Neon)];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let vector = [(!level.is_fallback()).then_some(Self::Baseline(level))];
+        vector.into_iter().flatten().chain([Self::Reference])
+    }
+
+    pub fn fastest() -> Self {
+        Self::available().next().unwrap_or(Self::Reference)
+    }
+}
+
+/// The 64 bytes from `at` on, padded with 0xFF, which no text holds.
+#[inline(always)]
+fn load_64<S: fearless_simd::Simd>(simd: S, text: &[u8], at: usize) -> fearless_simd::u8x64<S> {
+    use fearless_simd::{prelude::*, u8x64};
+    let rest = &text[at..];
+    match rest.first_chunk() {
+        Some(bytes) => u8x64::load_array_ref(simd, bytes),
+        None => {
+            let mut padded = [0xFF; 64];
+            padded[..rest.len()].copy_from_slice(rest);
+            u8x64::load_array(simd, padded)
+        }
+    }
+}

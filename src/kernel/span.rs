@@ -1,0 +1,38 @@
+/// The bounds of a cell, packed so that four fill a vector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span(pub(super) u64);
+
+impl Span {
+    pub const EMPTY: Self = Self(0);
+
+    #[inline(always)]
+    pub const fn new(start: usize, end: usize) -> Self {
+        Self(start as u64 | (end as u64) << 32)
+    }
+
+    #[inline(always)]
+    pub const fn start(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline(always)]
+    pub const fn end(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub const fn len(self) -> usize {
+        self.end().wrapping_sub(self.start())
+    }
+
+    #[inline(always)]
+    pub const fn is_empty(self) -> bool {
+        self.start() == self.end()
+    }
+
+    /// Without its first and last byte if `enclosed`.
+    #[inline(always)]
+    pub const fn narrowed(self, enclosed: bool) -> Self {
+        Self(self.0.wrapping_sub(enclosed as u64 * u32::MAX as u64))
+    }
+}

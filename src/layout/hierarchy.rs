@@ -1,0 +1,360 @@
+//! Gives each row of a file with several record types its type and its parent.
+
+use std::{ops::Range, sync::Arc};
+
+use foldhash::HashMap;
+
+use super::plan::required;
+use crate::{
+    Error, ErrorKind, Result,
+    block::{Block, HeldRows, RowKind, RowRef, trim},
+    spec::{self, Bounds, Column, Names, Unknown},
+    table::{Columns, check_width},
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct TypePlan {
+    pub key: String,
+    pub parent: Option<usize>,
+    /// Its own names, which fix its width.
+    pub columns: Option<Arc<Columns>>,
+    keys: Vec<Column>,
+    descendants: Vec<usize>,
+    /// Whether its rows wait until all their descendants have come.
+    gathers: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct HierarchyPlan {
+    type_column: Column,
+    /// In the order of their keys.
+    pub types: Vec<TypePlan>,
+    keyed: bool,
+    unknown: Unknown,
+    ragged: bool,
+    bounds: Bounds,
+}
+
+/// A column of rows that may differ in width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    FromStart(usize),
+    FromEnd(usize),
+}
+
+impl Position {
+    #[inline(always)]
+    pub fn cell<'b>(self, row: RowRef<'b>) -> &'b str {
+        match self {
+            Self::FromStart(column) => row.cell(column),
+            Self::FromEnd(distance) => row.cell(row.len().wrapping_sub(distance)),
+        }
+    }
+
+    fn new(key: &str, column: &Column, names: &Columns) -> Result<Self> {
+        match *column {
+            Column::Number(number) if number > 0 => Ok(Self::FromStart(number as usize - 1)),
+            Column::Number(number) if number < 0 => Ok(Self::FromEnd(number.unsigned_abs() as usize)),
+            _ => names.find(key, column).map(Self::FromStart),
+        }
+    }
+}
+
+impl HierarchyPlan {
+    const DEEPEST: usize = 64;
+
+    pub fn new(records: &spec::Records, ragged: bool, bounds: Bounds) -> Result<Self> {
+        let type_column = required("layout.records", "type_column", &records.type_column)?.clone();
+        if records.types.is_empty() {
+            return Err(Error::spec("layout.records.types", "list at least one type"));
+        }
+        let keyed = records.link == spec::Link::Keyed;
+        let plan_type = |(key, own): (&String, &spec::RecordType)| {
+            let path = |field: &str| format!("layout.records.types.{key}.{field}");
+            let parent = own.parent.as_ref().map(|parent| {
+                let found = records.types.iter().enumerate().find(|(_, (key, _))| *key == parent);
+                let (position, (_, parent)) = found.ok_or_else(|| Error::spec(&path("parent"), format_args!("{parent:?} is not among the types")))?;
+                if keyed && own.keys.len() <= parent.keys.len() {
+                    return Err(Error::spec(&path("keys"), "a child needs its parent's keys and at least one more"));
+                }
+                Ok(position)
+            });
+            let columns = own.names.clone().map(|names| Arc::new(Columns::compose(&[], Some(&Names::List(names)), 0)));
+            for column in &own.keys {
+                columns.as_ref().map(|columns| columns.find(&path("keys"), column)).transpose()?;
+            }
+            Ok(TypePlan { key: key.trim().into(), parent: parent.transpose()?, columns, keys: own.keys.clone(), descendants: Vec::new(), gathers: false })
+        };
+        let mut plan = Self { type_column, types: records.types.iter().map(plan_type).collect::<Result<_>>()?, keyed, unknown: records.unknown, ragged, bounds };
+        for own in 0..plan.types.len() {
+            let ancestors: Vec<_> = plan.ancestors(own).take(Self::DEEPEST).collect();
+            if ancestors.len() == Self::DEEPEST {
+                let key = format!("layout.records.types.{}.parent", plan.types[own].key);
+                return Err(Error::spec(&key, format_args!("the parents go round in a circle, or are {} deep", Self::DEEPEST)));
+            }
+            ancestors.into_iter().for_each(|ancestor| plan.types[ancestor].descendants.push(own));
+        }
+        Ok(plan)
+    }
+
+    /// The plan in which rows of these types wait for their descendants.
+    pub fn gathering(mut self, types: impl Iterator<Item = usize>) -> Self {
+        types.for_each(|own| self.types[own].gathers = !self.types[own].descendants.is_empty());
+        self
+    }
+
+    fn ancestors(&self, own: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.types[own].parent, |&parent| self.types[parent].parent)
+    }
+
+    pub fn is_ancestor(&self, ancestor: usize, own: usize) -> bool {
+        self.ancestors(own).any(|parent| parent == ancestor)
+    }
+
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        let same = |own: &TypePlan| own.key.len() == key.len() && own.key.bytes().zip(key.bytes()).all(|(a, b)| a == b);
+        self.types.iter().position(same)
+    }
+
+    /// Where a column of this type's rows is. `table` names the columns of types that have no names of their own.
+    pub fn locate(&self, key: &str, own: usize, column: &Column, table: &Columns) -> Result<Position> {
+        Position::new(key, column, self.types[own].columns.as_deref().unwrap_or(table))
+    }
+
+    pub fn type_position(&self, table: &Columns) -> Result<Position> {
+        Position::new("layout.records.type_column", &self.type_column, table)
+    }
+}
+
+const NONE: u32 = u32::MAX;
+
+/// A row's type, and the positions of its relatives among the held rows.
+#[derive(Clone, Copy)]
+struct Link {
+    record_type: u32,
+    parent: u32,
+    first_child: u32,
+    next_sibling: u32,
+}
+
+fn some(position: u32) -> Option<usize> {
+    (position != NONE).then_some(position as usize)
+}
+
+/// Rows with their relations.
+#[derive(Clone, Copy)]
+pub(crate) struct Family<'f> {
+    pub block: Block<'f>,
+    links: &'f [Link],
+}
+
+impl<'f> Family<'f> {
+    #[inline]
+    pub fn record_type(&self, position: usize) -> Option<usize> {
+        some(self.links[position].record_type)
+    }
+
+    #[inline]
+    pub fn parent(&self, position: usize) -> Option<usize> {
+        some(self.links[position].parent)
+    }
+
+    pub fn ancestor(&self, position: usize, record_type: usize) -> Option<RowRef<'f>> {
+        let mut ancestors = std::iter::successors(self.parent(position), |&parent| self.parent(parent));
+        ancestors.find(|&parent| self.record_type(parent) == Some(record_type)).map(|parent| self.block.row(parent))
+    }
+
+    /// In file order. They are all there only for a type that gathers, or where rows are keyed.
+    pub fn children(&self, position: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(some(self.links[position].first_child), |&child| some(self.links[child].next_sibling))
+    }
+}
+
+pub(crate) struct Hierarchy {
+    plan: Arc<HierarchyPlan>,
+    rows: HeldRows,
+    spare: HeldRows,
+    links: Vec<Link>,
+    /// For ordered rows: by type, the row that can take children now.
+    latest: Vec<u32>,
+    /// The rows whose relations are known and that have not been given out. Those before it are kept as ancestors.
+    ready: Range<usize>,
+    /// Rows of unlisted types that were passed over.
+    pub skipped: u64,
+}
+
+impl Hierarchy {
+    pub fn new(plan: Arc<HierarchyPlan>) -> Self {
+        let (rows, spare, links) = Default::default();
+        Self { latest: vec![NONE; plan.types.len()], plan, rows, spare, links, ready: 0..0, skipped: 0 }
+    }
+
+    /// Takes more rows. All that were ready must have been given out.
+    pub fn push(&mut self, block: Block<'_>, table: &Columns) -> Result<()> {
+        if self.ready.end > self.rows.len() / 2 {
+            self.drop_used();
+        }
+        let (first, type_column) = (self.rows.len(), self.plan.type_position(table)?);
+        self.rows.extend(block);
+        self.links.resize(self.rows.len(), Link { record_type: NONE, parent: NONE, first_child: NONE, next_sibling: NONE });
+        for (position, row) in (first..).zip(block.rows()) {
+            if matches!(row.kind(), RowKind::Data | RowKind::Fault) {
+                self.place(position, row, type_column);
+            }
+        }
+        if !self.plan.keyed {
+            let gathering = self.latest.iter().zip(&self.plan.types).filter(|(_, own)| own.gathers);
+            self.make_ready(gathering.filter_map(|(&position, _)| some(position)).min().unwrap_or(self.rows.len()));
+        }
+        self.rows.check_size(self.plan.bounds.held_bytes / 2, "the rows that wait for their relatives")
+    }
+
+    #[inline]
+    fn place(&mut self, position: usize, row: RowRef<'_>, type_column: Position) {
+        let (plan, key) = (&*self.plan, trim(type_column.cell(row)));
+        let mut whole = row.kind() == RowKind::Data;
+        let Some(record_type) = plan.position(key) else {
+            if !whole && key.is_empty() {
+                // The faulty row may have been a parent, whose children must not go to an earlier one.
+                self.latest.fill(NONE);
+            } else if plan.unknown == Unknown::Skip {
+                self.rows.index.rows[position].kind = RowKind::Passed;
+                self.skipped += 1;
+            } else if whole {
+                let message = "this record type is not listed; add it to `layout.records.types`, or set `layout.records.unknown` to \"skip\"";
+                self.rows.index.fail_row(position, Error::new(ErrorKind::Hierarchy, message).showing(key));
+            }
+            return;
+        };
+        let own = &plan.types[record_type];
+        self.links[position].record_type = record_type as u32;
+        if let Some(columns) = own.columns.as_ref().filter(|columns| whole && columns.len() != row.len()) {
+            match check_width(row, columns.len(), plan.ragged) {
+                Ok(width) => self.rows.index.rows[position].cell_count = width as u32,
+                Err(fault) => {
+                    self.rows.index.fail_row(position, fault);
+                    whole = false;
+                }
+            }
+        }
+        if plan.keyed {
+            return;
+        }
+        if let Some(parent) = own.parent {
+            self.links[position].parent = self.latest[parent];
+            if whole && self.latest[parent] == NONE {
+                self.rows.index.fail_row(position, orphan(&plan.types[parent], "above it").showing(row.raw()));
+                whole = false;
+            }
+        }
+        own.descendants.iter().for_each(|&descendant| self.latest[descendant] = NONE);
+        self.latest[record_type] = if whole { position as u32 } else { NONE };
+    }
+
+    /// Says that no more rows come, which makes the rest ready.
+    pub fn finish(&mut self, table: &Columns) -> Result<()> {
+        if self.plan.keyed {
+            self.link_by_keys(table)?;
+        }
+        self.make_ready(self.rows.len());
+        Ok(())
+    }
+
+    fn link_by_keys(&mut self, table: &Columns) -> Result<()> {
+        let plan = self.plan.clone();
+        let mut by_type = vec![Vec::new(); plan.types.len()];
+        for (position, _) in self.rows.index.rows.iter().enumerate().filter(|(_, row)| row.kind == RowKind::Data) {
+            by_type[self.links[position].record_type as usize].push(position);
+        }
+        let mut from_the_top: Vec<_> = (0..plan.types.len()).collect();
+        from_the_top.sort_by_key(|&own| plan.ancestors(own).count());
+        let mut found: Vec<HashMap<Vec<u8>, u32>> = vec![HashMap::default(); plan.types.len()];
+        for record_type in from_the_top.into_iter().filter(|&own| !plan.types[own].keys.is_empty() || !plan.types[own].descendants.is_empty()) {
+            let own = &plan.types[record_type];
+            let path = format!("layout.records.types.{}.keys", own.key);
+            let keys = own.keys.iter().map(|column| plan.locate(&path, record_type, column, table)).collect::<Result<Vec<_>>>()?;
+            found[record_type].reserve(by_type[record_type].len());
+            for &position in &by_type[record_type] {
+                let row = self.rows.block().row(position);
+                let (mut key, mut parent_len) = (Vec::with_capacity(32), 0);
+                for (count, column) in (1..).zip(&keys) {
+                    // No text holds 0xFF.
+                    key.extend(trim(column.cell(row)).bytes().chain([0xFF]));
+                    if own.parent.is_some_and(|parent| plan.types[parent].keys.len() == count) {
+                        parent_len = key.len();
+                    }
+                }
+                let parent = own.parent.map(|parent| found[parent].get(&key[..parent_len]).copied().ok_or_else(|| orphan(&plan.types[parent], "with its keys")));
+                let linked = parent.transpose().and_then(|parent| match *found[record_type].entry(key).or_insert(position as u32) {
+                    first if first as usize == position => Ok(parent.unwrap_or(NONE)),
+                    first => Err(Error::new(ErrorKind::Hierarchy, format!("line {} has the same type and keys; check `{path}`", self.rows.block().row(first as usize).line()))),
+                });
+                match linked.map_err(|fault| fault.showing(row.raw())) {
+                    Ok(parent) => self.links[position].parent = parent,
+                    Err(fault) => self.rows.index.fail_row(position, fault),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the rows before `end` ready, and lists the children of those that gather.
+    fn make_ready(&mut self, end: usize) {
+        if end <= self.ready.end {
+            return;
+        }
+        if self.plan.types.iter().any(|own| own.gathers) {
+            self.links.iter_mut().for_each(|link| link.first_child = NONE);
+            for position in (0..self.links.len()).rev().filter(|&position| self.rows.index.rows[position].kind == RowKind::Data) {
+                if let Some(parent) = some(self.links[position].parent) {
+                    self.links[position].next_sibling = std::mem::replace(&mut self.links[parent].first_child, position as u32);
+                }
+            }
+        }
+        self.ready.end = end;
+    }
+
+    /// The positions of some rows whose relations are known, in file order.
+    pub fn next_ready(&mut self, most: usize) -> Option<Range<usize>> {
+        let positions = self.ready.start..self.ready.end.min(self.ready.start + most);
+        self.ready.start = positions.end;
+        (!positions.is_empty()).then_some(positions)
+    }
+
+    pub fn family(&self) -> Family<'_> {
+        Family { block: self.rows.block(), links: &self.links }
+    }
+
+    /// Drops the rows that have been given out, but for the ancestors of those still to come.
+    fn drop_used(&mut self) {
+        let used = self.ready.end;
+        let mut kept = Vec::new();
+        for start in self.links[used..].iter().map(|link| link.parent).chain(self.latest.iter().copied()) {
+            let ancestors = std::iter::successors(some(start), |&position| some(self.links[position].parent));
+            kept.extend(ancestors.filter(|&position| position < used));
+        }
+        kept.sort_unstable();
+        kept.dedup();
+        let moved = |position: u32| match some(position) {
+            Some(position) if position < used => kept.partition_point(|&earlier| earlier < position) as u32,
+            Some(position) => (position - used + kept.len()) as u32,
+            None => NONE,
+        };
+        self.spare.clear();
+        kept.iter().for_each(|&position| self.spare.push(self.rows.block().row(position)));
+        self.spare.extend(self.rows.block().part(used..self.rows.len()));
+        std::mem::swap(&mut self.rows, &mut self.spare);
+        for (to, from) in kept.iter().copied().chain(used..self.links.len()).enumerate() {
+            self.links[to] = Link { parent: moved(self.links[from].parent), ..self.links[from] };
+        }
+        self.links.truncate(self.rows.len());
+        self.latest.iter_mut().for_each(|position| *position = moved(*position));
+        self.ready = kept.len()..kept.len();
+    }
+}
+
+#[cold]
+fn orphan(parent: &TypePlan, place: &str) -> Error {
+    Error::new(ErrorKind::Hierarchy, format!("the row has no parent: there is no good row of type {:?} {place}", parent.key))
+}

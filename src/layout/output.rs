@@ -1,0 +1,288 @@
+//! The samples being made, and the second pass over a block, which reads the values of the picked cells.
+
+use super::{binding::Binding, folds::Folds, series::Slots};
+use crate::{
+    Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp, ValueKind,
+    block::{Block, CellKind, RowRef},
+    kernel::{Backend, NumberScratch, REJECTED, Span},
+    spec::{Bounds, ValueType},
+    tag::Registry,
+    value::{Content, Marks},
+};
+
+/// In place of a cell whose flag says that it has no value.
+pub(super) const NO_VALUE: Span = Span::new(u32::MAX as usize - 1, u32::MAX as usize);
+
+pub(crate) struct Output {
+    /// From `settled` on, its samples have no values yet, and have slots in place of their tags' ids.
+    pub batch: Batch,
+    settled: usize,
+    settled_errors: usize,
+    /// The cell of each of those samples, at its distance from `settled`. It never shrinks.
+    cells: Vec<Span>,
+    /// For each of their rows, its first sample and its position in the block.
+    rows: Vec<(usize, usize)>,
+    pub slots: Slots,
+    pub registry: Registry,
+    pub folds: Folds,
+    pub counts: Summary,
+    /// Whether the batch notes each sample's line.
+    pub keeps_lines: bool,
+    backend: Backend,
+    numbers: NumberScratch,
+    removed: Vec<usize>,
+    /// In a fork: what each of its tags is in the main output, and how many from the first on are the same there.
+    main_ids: Vec<(TagId, Option<Tag>)>,
+    ids_alike: usize,
+}
+
+/// Finds the row and column of picked cells that are asked for in rising order.
+#[derive(Default)]
+struct Whereabouts {
+    row: usize,
+    column: usize,
+}
+
+impl Whereabouts {
+    #[inline]
+    fn row<'b>(&mut self, rows: &[(usize, usize)], block: Block<'b>, sample: usize) -> RowRef<'b> {
+        while rows.get(self.row + 1).is_some_and(|&(first, _)| first <= sample) {
+            (self.row, self.column) = (self.row + 1, 0);
+        }
+        block.row(rows[self.row].1)
+    }
+
+    fn column(&mut self, row: RowRef<'_>, cell: Span) -> Option<usize> {
+        self.column = (self.column..row.len()).chain(0..self.column).find(|&column| row.cells[column] == cell)?;
+        Some(self.column)
+    }
+}
+
+impl Output {
+    pub fn new(bounds: Bounds, backend: Backend) -> Self {
+        let (batch, cells, rows, slots, folds, counts, numbers, removed, main_ids) = Default::default();
+        let registry = Registry::new(bounds);
+        Self { batch, settled: 0, settled_errors: 0, cells, rows, slots, registry, folds, counts, keeps_lines: false, backend, numbers, removed, main_ids, ids_alike: 0 }
+    }
+
+    pub fn begin_file(&mut self) {
+        (self.slots, self.folds) = Default::default();
+        self.registry.begin_file();
+    }
+
+    pub(super) fn begin_block(&mut self) {
+        (self.settled, self.settled_errors) = (self.batch.len, self.batch.errors.len());
+        self.rows.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_row(&mut self, position: usize, values: usize) {
+        self.rows.push((self.batch.len, position));
+        self.batch.make_room(self.batch.len + values);
+        if self.cells.len() < self.batch.payloads.len() {
+            self.cells.resize(self.batch.payloads.len(), Span::EMPTY);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn see(&mut self, lane: usize, instant: i64) {
+        self.folds.see(lane, instant, &mut self.batch);
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, cell: Span, slot: u32, quality: Quality, instant: i64) {
+        let at = self.batch.len;
+        self.cells[at - self.settled] = cell;
+        self.batch.tag_ids[at] = TagId(slot);
+        self.batch.qualities[at] = quality;
+        self.batch.times[at] = Timestamp::from_unix_nanos(instant);
+        self.batch.len += 1;
+    }
+
+    /// Picks all the values of a row, at `instant` or at their offsets from it.
+    #[inline(always)]
+    pub(super) fn push_row(&mut self, row: &[Span], binding: &Binding, first_slot: u32, quality: Quality, (instant, offsets): (i64, Option<&[i64]>)) {
+        let cell_at = |column: u32| row.get(column as usize).copied().unwrap_or(Span::EMPTY);
+        if let ([column], None) = (&binding.values[..], offsets) {
+            let cell = cell_at(*column);
+            self.push(cell, first_slot, quality, instant);
+            self.batch.len -= usize::from(cell.is_empty() && !binding.keeps_empty);
+            return;
+        }
+        let (at, width) = (self.batch.len, binding.values.len());
+        let cells = &mut self.cells[at - self.settled..][..width];
+        let (slots, times) = (&mut self.batch.tag_ids[at..][..width], &mut self.batch.times[at..][..width]);
+        // Every cell is written and an empty one is written over, which needs no branch.
+        let (mut count, least_len) = (0, usize::from(!binding.keeps_empty));
+        if let Some(offsets) = offsets {
+            for (&column, offset) in binding.values.iter().zip(offsets) {
+                (cells[count], times[count]) = (cell_at(column), Timestamp::from_unix_nanos(instant.wrapping_add(*offset)));
+                count += usize::from(cell_at(column).len() >= least_len);
+            }
+            slots.fill(TagId(first_slot));
+        } else {
+            for (&column, slot) in binding.values.iter().zip(first_slot..) {
+                (cells[count], slots[count]) = (cell_at(column), TagId(slot));
+                count += usize::from(cell_at(column).len() >= least_len);
+            }
+            times.fill(Timestamp::from_unix_nanos(instant));
+        }
+        self.batch.qualities[at..][..width].fill(quality);
+        self.batch.len += count;
+    }
+
+    /// Puts an error after the samples so far, or returns it if it ends the read.
+    #[cold]
+    pub fn fail(&mut self, error: Error, line: u64) -> Result<()> {
+        if error.ends_read() {
+            return Err(error.at_line(line));
+        }
+        self.batch.errors.push((self.batch.len, error.at_line(line)));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn content<'c>(&'c self, slot: u32, row: RowRef<'c>, cell: Span) -> Content<'c> {
+        content(&self.slots, slot as usize, row, cell)
+    }
+
+    pub(super) fn gives_sample(&self, slot: u32, row: RowRef<'_>, column: usize) -> bool {
+        !matches!(self.content(slot, row, row.span(column)), Content::Empty | Content::Skipped)
+    }
+
+    /// Takes back the picks of the row that ended the read.
+    pub(super) fn drop_row(&mut self, position: usize) {
+        if let Some((first, _)) = self.rows.pop_if(|&mut (_, last)| last == position) {
+            self.batch.len = first;
+            self.batch.errors.iter_mut().for_each(|(place, _)| *place = first.min(*place));
+        }
+    }
+
+    /// Each picked cell with its slot, for those that are not read but surveyed.
+    pub fn picks<'b>(&self, block: Block<'b>) -> impl Iterator<Item = (u32, RowRef<'b>, Span)> {
+        let mut whereabouts = Whereabouts::default();
+        let picks = (self.settled..self.batch.len).zip(&self.cells).filter(|&(_, &cell)| cell != NO_VALUE);
+        picks.map(move |(sample, &cell)| (self.batch.tag_ids[sample].0, whereabouts.row(&self.rows, block, sample), cell))
+    }
+
+    /// Gives the picked cells their values and tags, and takes out those that give no sample.
+    pub(super) fn settle(&mut self, block: Block<'_>) {
+        let (first, end) = (self.settled, self.batch.len);
+        self.batch.kinds[first..end].fill(ValueKind::F64);
+        self.numbers.read(self.backend, block.text.as_bytes(), &self.cells[..end - first], self.slots.decimal, &mut self.batch.payloads[first..end]);
+        let mut whereabouts = Whereabouts::default();
+        self.removed.clear();
+        if self.slots.not_plain == 0 {
+            for position in 0..self.numbers.rejected.len() {
+                self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
+            }
+        } else {
+            for sample in first..end {
+                if self.batch.payloads[sample] == REJECTED || !self.slots.plain[self.batch.tag_ids[sample].index()] {
+                    self.settle_cell(sample, block, &mut whereabouts);
+                }
+            }
+        }
+        if self.slots.renumbered {
+            self.batch.tag_ids[first..end].iter_mut().for_each(|id| *id = self.slots.tags[id.index()]);
+        }
+        if self.keeps_lines {
+            let mut whereabouts = Whereabouts::default();
+            self.batch.lines.extend((first..end).map(|sample| whereabouts.row(&self.rows, block, sample).line()));
+        }
+        self.batch.sort_errors(self.settled_errors);
+        self.batch.remove(&self.removed);
+        self.folds.follow(&self.removed);
+        self.folds.reject_undecided(&mut self.batch);
+    }
+
+    #[inline(always)]
+    fn settle_cell(&mut self, sample: usize, block: Block<'_>, whereabouts: &mut Whereabouts) {
+        let (position, cell, bits) = (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
+        let slot = &self.slots.slots[position];
+        if let Ok(Some(tag)) = &slot.revision {
+            self.batch.revise(sample, tag.clone());
+        }
+        if bits != REJECTED
+            && slot.rule.marks.decimal == self.slots.decimal
+            && slot.revision.is_ok()
+            && let Some(value) = slot.rule.value_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
+        {
+            return self.batch.set_value(sample, Some(value));
+        }
+        let row = whereabouts.row(&self.rows, block, sample);
+        if let Err(mut error) = self.read_text(sample, position, row, cell) {
+            if let (None, Some(column)) = (error.column(), whereabouts.column(row, cell)) {
+                error = self.slots.slots[position].columns.blame(error, column);
+            }
+            self.batch.errors.push((sample, error.at_line(row.line())));
+            self.removed.push(sample);
+        }
+    }
+
+    #[inline(never)]
+    fn read_text(&mut self, sample: usize, position: usize, row: RowRef<'_>, cell: Span) -> Result<()> {
+        let slot = &self.slots.slots[position];
+        let content = if cell == NO_VALUE { Content::Missing(Quality::NO_DATA) } else { content(&self.slots, position, row, cell) };
+        match (content, &slot.revision) {
+            (content @ (Content::Empty | Content::Skipped), _) => {
+                self.counts.marker += u64::from(matches!(content, Content::Skipped));
+                self.removed.push(sample);
+            }
+            (_, Err(error)) => return Err(error.clone()),
+            (Content::Missing(quality), _) => {
+                self.batch.qualities[sample] = quality;
+                self.batch.set_value(sample, None);
+            }
+            (Content::Text(text, _), _) if slot.value_type == ValueType::Auto => {
+                let settled = self.registry.settle_type(self.slots.tags[position], ValueType::shown_by(text));
+                self.slots.slots[position].value_type = settled;
+                self.slots.review(position);
+                return self.read_text(sample, position, row, cell);
+            }
+            (Content::Text(text, marks), _) => self.batch.set_value(sample, Some(slot.rule.value(text, marks, slot.value_type)?)),
+        }
+        Ok(())
+    }
+
+    /// Decides the repeated hours that the file ends in.
+    pub(super) fn finish_folds(&mut self) {
+        self.folds.finish(&mut self.batch);
+        self.folds.reject_undecided(&mut self.batch);
+    }
+
+    /// An output for later rows of the same file, with tag ids of its own.
+    pub fn fork(&self, bounds: Bounds) -> Self {
+        Self { registry: self.registry.fork(), keeps_lines: self.keeps_lines, ..Self::new(bounds, self.backend) }
+    }
+
+    /// Takes over what a fork has learnt, and gives the fork's samples this output's tag ids.
+    /// False if this output would have read the fork's rows otherwise.
+    pub fn adopt(&mut self, fork: &mut Self) -> bool {
+        let (known, alike) = (&mut fork.main_ids, &mut fork.ids_alike);
+        if self.folds.waiting() > 0 || fork.folds.touched || !self.registry.adopt(&mut fork.registry, known) {
+            return false;
+        }
+        self.folds.adopt(&mut fork.folds);
+        self.counts += std::mem::take(&mut fork.counts);
+        *alike += known.iter().enumerate().skip(*alike).take_while(|(own, (id, revision))| *own == id.index() && revision.is_none()).count();
+        for sample in (0..fork.batch.len).take_while(|_| *alike < known.len()) {
+            let (id, revision) = &known[fork.batch.tag_ids[sample].index()];
+            fork.batch.tag_ids[sample] = *id;
+            if let Some(tag) = revision.as_ref().filter(|_| fork.batch.revision(sample).is_none()) {
+                fork.batch.revise(sample, tag.clone());
+            }
+        }
+        true
+    }
+}
+
+#[inline]
+fn content<'c>(slots: &'c Slots, position: usize, row: RowRef<'c>, cell: Span) -> Content<'c> {
+    let slot = &slots.slots[position];
+    let marks = if row.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { slot.rule.marks };
+    match slot.rule.content(row.text_of(cell), marks, slot.value_type) {
+        Content::Empty if slot.empty_is_missing => Content::Missing(Quality::NO_DATA),
+        content => content,
+    }
+}

@@ -1,0 +1,111 @@
+//! The parser, the decoder without I/O, and the readers and threads over it.
+
+mod decoder;
+mod engine;
+mod increasing;
+mod outlet;
+mod reader;
+mod threads;
+
+use std::{
+    fmt,
+    io::Read,
+    path::Path,
+    sync::Arc,
+};
+
+pub use decoder::Decoder;
+pub use reader::Reader;
+
+use crate::{
+    Error, Result,
+    infer,
+    kernel::Backend,
+    layout::FilePlan,
+    source::{Input, SourcePlan, Stream},
+    spec::Spec,
+};
+
+/// A spec that has been checked. It is immutable, `Send`, `Sync` and cheap to clone, and reads any number of files.
+///
+/// ```
+/// use csv_series::{Parser, Spec};
+///
+/// let parser = Parser::new(&Spec::from_json(r#"{"time": {"zone": "Europe/Berlin"}}"#)?)?;
+/// let mut samples = parser.slice("Zeit;Vorlauf\n03.02.2025 08:00;61,5\n".as_bytes());
+/// let sample = samples.next().unwrap()?;
+/// assert_eq!(sample.tag().name(), "Vorlauf");
+/// assert_eq!(sample.time().to_string(), "2025-02-03T07:00:00Z");
+/// assert_eq!(sample.value().and_then(|value| value.as_f64()), Some(61.5));
+/// # Ok::<(), csv_series::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Parser {
+    checked: Arc<Checked>,
+    backend: Backend,
+}
+
+struct Checked {
+    spec: Spec,
+    source: Arc<SourcePlan>,
+    plan: FilePlan,
+    /// Whether `plan` serves any file as it is.
+    is_complete: bool,
+}
+
+impl Parser {
+    /// Checks the spec as far as that is possible without a file.
+    pub fn new(spec: &Spec) -> Result<Self> {
+        let plan = FilePlan::new(spec)?;
+        if plan.layout.sections.is_empty() {
+            return Err(Error::spec("layout.records.types", "only a type with a `layout` gives samples, and none has one"));
+        }
+        let source = Arc::new(SourcePlan::new(spec, &plan.grammar.marks())?);
+        let checked = Checked { spec: spec.clone(), source, is_complete: infer::is_complete(spec, &plan), plan };
+        Ok(Self { checked: Arc::new(checked), backend: Backend::fastest() })
+    }
+
+    /// The spec that this parser was made from.
+    pub fn spec(&self) -> &Spec {
+        &self.checked.spec
+    }
+
+    /// Reads a file, which may be compressed, an archive or a workbook.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Reader<'static>> {
+        Input::from_path(&self.checked.source, path.as_ref()).map(|input| Reader::new(self, input))
+    }
+
+    /// Reads bytes in memory. Plain UTF-8 is not copied.
+    pub fn slice<'a>(&self, bytes: &'a [u8]) -> Reader<'a> {
+        Reader::new(self, Input::new(&self.checked.source, Stream::Slice(bytes), None))
+    }
+
+    /// Reads a stream, which needs no buffering of its own.
+    pub fn read<R: Read>(&self, stream: R) -> Reader<'static, R> {
+        Reader::new(self, Input::new(&self.checked.source, Stream::Reader(stream), None))
+    }
+
+    /// A decoder that is given its bytes, for callers that do their own I/O.
+    pub fn decoder(&self) -> Decoder {
+        Decoder::new(self)
+    }
+
+    /// This parser on each instruction set that the machine has, for tests that compare them.
+    #[doc(hidden)]
+    pub fn on_each_backend(&self) -> Vec<Self> {
+        Backend::available().map(|backend| Self { backend, ..self.clone() }).collect()
+    }
+}
+
+impl Default for Parser {
+    /// A parser that infers everything. Times with no offset are an error, since no zone is ever assumed.
+    fn default() -> Self {
+        Self::new(&Spec::default()).expect("an empty spec has nothing to refuse")
+    }
+}
+
+impl fmt::Debug for Parser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Parser").field(self.spec()).finish()
+    }
+}

@@ -1,0 +1,313 @@
+use std::{fmt, ops::Range};
+
+use super::{Quality, SampleRef, Tag, TagId, TagTable, Timestamp, Value, ValueKind};
+use crate::Error;
+
+/// A run of samples as parallel arrays, in file order. It is owned, `Send` and meant to be reused.
+///
+/// ```
+/// use csv_series::{Batch, Parser, ValueKind};
+///
+/// let parser = Parser::default();
+/// let mut reader = parser.slice(b"time,flow\n2025-01-01T00:00Z,1.5\n2025-01-01T00:01Z,2.5\n");
+/// let (mut batch, mut total) = (Batch::new(), 0.0);
+/// while reader.read_batch(&mut batch)? {
+///     for (&kind, &payload) in batch.kinds().iter().zip(batch.payloads()) {
+///         if kind == ValueKind::F64 {
+///             total += f64::from_bits(payload);
+///         }
+///     }
+/// }
+/// assert_eq!(total, 4.0);
+/// # Ok::<(), csv_series::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Batch {
+    /// The five arrays are equally long and never shrink, so that reuse costs no clearing.
+    pub(crate) len: usize,
+    pub(crate) tag_ids: Vec<TagId>,
+    pub(crate) times: Vec<Timestamp>,
+    pub(crate) qualities: Vec<Quality>,
+    pub(crate) kinds: Vec<ValueKind>,
+    pub(crate) payloads: Vec<u64>,
+    text: String,
+    pub(crate) tags: TagTable,
+    /// By sample, as far as the last one whose tag has other properties than when it was first seen.
+    revisions: Vec<Option<Tag>>,
+    /// By sample, and only where a later stage needs them.
+    pub(crate) lines: Vec<u64>,
+    /// Each with the number of samples before it. Readers hand them out; a caller's batch has none.
+    pub(crate) errors: Vec<(usize, Error)>,
+}
+
+impl Batch {
+    /// An empty batch.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of samples.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no samples.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Each sample's tag.
+    #[inline]
+    pub fn tag_ids(&self) -> &[TagId] {
+        &self.tag_ids[..self.len]
+    }
+
+    /// Each sample's instant.
+    #[inline]
+    pub fn times(&self) -> &[Timestamp] {
+        &self.times[..self.len]
+    }
+
+    /// Each sample's quality.
+    #[inline]
+    pub fn qualities(&self) -> &[Quality] {
+        &self.qualities[..self.len]
+    }
+
+    /// The kind of each sample's value.
+    #[inline]
+    pub fn kinds(&self) -> &[ValueKind] {
+        &self.kinds[..self.len]
+    }
+
+    /// Each sample's value in eight bytes, to be read as its [`ValueKind`] says.
+    #[inline]
+    pub fn payloads(&self) -> &[u64] {
+        &self.payloads[..self.len]
+    }
+
+    /// The tag with this id, with the properties that it was first seen with.
+    /// [`SampleRef::tag`] gives them as of a sample's own row.
+    ///
+    /// # Panics
+    ///
+    /// If the id is from another read, or first occurs in a later batch.
+    #[inline]
+    pub fn tag(&self, id: TagId) -> &Tag {
+        self.tags.get(id)
+    }
+
+    /// All the tags of the read so far, in the order of their ids.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = &Tag> {
+        Tags { batch: self, ids: 0..self.tags.len() as u32 }
+    }
+
+    /// The sample at this position.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<SampleRef<'_>> {
+        (index < self.len).then_some(self.at(index))
+    }
+
+    /// The samples, borrowed.
+    #[inline]
+    pub fn iter(&self) -> Samples<'_> {
+        Samples { batch: self, range: 0..self.len }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> SampleRef<'_> {
+        SampleRef { batch: self, index }
+    }
+
+    #[inline]
+    pub(super) fn tag_at(&self, index: usize) -> &Tag {
+        match self.revisions.get(index) {
+            Some(Some(tag)) => tag,
+            _ => self.tag(self.tag_ids[index]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn value_at(&self, index: usize) -> Option<Value<&str>> {
+        let (kind, payload) = (self.kinds[index], self.payloads[index]);
+        Some(match kind {
+            ValueKind::Missing => return None,
+            ValueKind::Bool => Value::Bool(payload != 0),
+            ValueKind::I64 => Value::I64(payload as i64),
+            ValueKind::U64 => Value::U64(payload),
+            ValueKind::F32 => Value::F32(f64::from_bits(payload) as f32),
+            ValueKind::F64 => Value::F64(f64::from_bits(payload)),
+            ValueKind::Text => Value::Text(&self.text[(payload >> 32) as usize..payload as u32 as usize]),
+        })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        self.text.clear();
+        self.revisions.clear();
+        self.lines.clear();
+        self.errors.clear();
+    }
+
+    /// Makes the arrays at least `len` long.
+    #[inline]
+    pub(crate) fn make_room(&mut self, len: usize) {
+        if len > self.payloads.len() {
+            self.grow(len);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let len = len + len / 8;
+        self.tag_ids.resize(len, TagId(0));
+        self.times.resize(len, Timestamp::from_unix_nanos(0));
+        self.qualities.resize(len, Quality::GOOD);
+        self.kinds.resize(len, ValueKind::F64);
+        self.payloads.resize(len, 0);
+    }
+
+    #[inline]
+    pub(crate) fn set_value(&mut self, index: usize, value: Option<Value<&str>>) {
+        (self.kinds[index], self.payloads[index]) = match value {
+            None => (ValueKind::Missing, 0),
+            Some(Value::Bool(flag)) => (ValueKind::Bool, flag.into()),
+            Some(Value::I64(number)) => (ValueKind::I64, number as u64),
+            Some(Value::U64(number)) => (ValueKind::U64, number),
+            Some(Value::F32(number)) => (ValueKind::F32, f64::from(number).to_bits()),
+            Some(Value::F64(number)) => (ValueKind::F64, number.to_bits()),
+            Some(Value::Text(text)) => {
+                let start = self.text.len() as u64;
+                self.text.push_str(text);
+                (ValueKind::Text, start << 32 | self.text.len() as u64)
+            }
+        };
+    }
+
+    /// The version of the tag that this sample shows, if it is not the first.
+    pub(crate) fn revision(&self, index: usize) -> Option<&Tag> {
+        self.revisions.get(index)?.as_ref()
+    }
+
+    pub(crate) fn revise(&mut self, index: usize, tag: Tag) {
+        if self.revisions.len() <= index {
+            self.revisions.resize(index + 1, None);
+        }
+        self.revisions[index] = Some(tag);
+    }
+
+    /// Takes out the samples at these rising positions. Errors keep their place among the rest.
+    pub(crate) fn remove(&mut self, removed: &[usize]) {
+        if removed.is_empty() {
+            return;
+        }
+        remove_sorted(&mut self.tag_ids[..self.len], removed);
+        remove_sorted(&mut self.times[..self.len], removed);
+        remove_sorted(&mut self.qualities[..self.len], removed);
+        remove_sorted(&mut self.kinds[..self.len], removed);
+        remove_sorted(&mut self.payloads[..self.len], removed);
+        self.len -= removed.len();
+        retain_others(&mut self.revisions, removed);
+        retain_others(&mut self.lines, removed);
+        for (place, _) in self.errors.iter_mut().rev().take_while(|(place, _)| *place > removed[0]) {
+            *place = position_after(*place, removed);
+        }
+    }
+
+    /// Puts the errors from `from` on, which later stages append, in file order.
+    pub(crate) fn sort_errors(&mut self, from: usize) {
+        self.errors[from..].sort_by_key(|(place, error)| (*place, error.ends_read(), error.line()));
+    }
+
+    /// An estimate of the memory in use.
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.len * 32 + self.text.len() + self.errors.len() * 256
+    }
+}
+
+/// Where `position` is once the entries at the rising positions `removed` are gone.
+pub(crate) fn position_after(position: usize, removed: &[usize]) -> usize {
+    position - removed.partition_point(|&gone| gone < position)
+}
+
+/// Closes the holes that the rising positions `removed` leave, moving the rest to the front.
+fn remove_sorted<T: Copy>(items: &mut [T], removed: &[usize]) {
+    for (before, &gone) in removed.iter().enumerate() {
+        let end = removed.get(before + 1).copied().unwrap_or(items.len());
+        if gone + 1 < end {
+            items.copy_within(gone + 1..end, gone - before);
+        }
+    }
+}
+
+fn retain_others<T>(items: &mut Vec<T>, removed: &[usize]) {
+    if removed[0] < items.len() {
+        let (mut gone, mut position) = (removed.iter().peekable(), removed[0]..);
+        items.extract_if(removed[0].., |_| gone.next_if_eq(&&position.next().unwrap_or(0)).is_some()).for_each(drop);
+    }
+}
+
+impl fmt::Debug for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<'b> IntoIterator for &'b Batch {
+    type Item = SampleRef<'b>;
+    type IntoIter = Samples<'b>;
+
+    #[inline]
+    fn into_iter(self) -> Samples<'b> {
+        self.iter()
+    }
+}
+
+/// The samples of a [`Batch`], borrowed.
+#[derive(Clone, Debug)]
+pub struct Samples<'b> {
+    batch: &'b Batch,
+    range: Range<usize>,
+}
+
+impl<'b> Iterator for Samples<'b> {
+    type Item = SampleRef<'b>;
+
+    #[inline]
+    fn next(&mut self) -> Option<SampleRef<'b>> {
+        self.range.next().map(|index| self.batch.at(index))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.range.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Samples<'_> {}
+
+struct Tags<'b> {
+    batch: &'b Batch,
+    ids: Range<u32>,
+}
+
+impl<'b> Iterator for Tags<'b> {
+    type Item = &'b Tag;
+
+    fn next(&mut self) -> Option<&'b Tag> {
+        self.nth(0)
+    }
+
+    /// Callers `skip` the tags that they know, once per batch.
+    fn nth(&mut self, skipped: usize) -> Option<&'b Tag> {
+        self.ids.nth(skipped).map(|id| self.batch.tag(TagId(id)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.ids.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Tags<'_> {}

@@ -1,0 +1,70 @@
+//! Tells what a stream holds from its first bytes.
+
+use crate::{Error, ErrorKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Gzip,
+    Zstd,
+    Bzip2,
+    Xz,
+    Tar,
+    Zip,
+    Xls,
+}
+
+const TAR_SIGNATURE: std::ops::Range<usize> = 257..262;
+
+impl Format {
+    /// The most bytes that [`Self::of`] needs.
+    pub const SIGNATURE_LEN: usize = TAR_SIGNATURE.end;
+
+    /// `None` while more bytes are needed. One line of text is enough, so that a live stream is not held up.
+    pub fn of(start: &[u8], ended: bool) -> Option<Self> {
+        Some(match start {
+            [0x1F, 0x8B, ..] => Self::Gzip,
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Self::Zstd,
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => Self::Bzip2,
+            [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
+            [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Xls,
+            // A tar header starts with a name and NULs, and has no line break.
+            _ if start.iter().take(Self::SIGNATURE_LEN).any(|byte| matches!(byte, b'\n' | b'\r')) => Self::Text,
+            _ if start.get(TAR_SIGNATURE) == Some(b"ustar") && start[..TAR_SIGNATURE.start].contains(&0) => Self::Tar,
+            _ if ended || start.len() >= Self::SIGNATURE_LEN => Self::Text,
+            _ => return None,
+        })
+    }
+
+    /// What it is, and the crate feature that reads it.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Text => ("text", "default"),
+            Self::Gzip => ("a gzip stream", "gzip"),
+            Self::Zstd => ("a Zstandard stream", "zstd"),
+            Self::Bzip2 => ("a bzip2 stream", "bzip2"),
+            Self::Xz => ("an xz stream", "xz"),
+            Self::Tar => ("a tar archive", "tar"),
+            Self::Zip => ("a zip archive or an xlsx workbook", "zip` or `workbook"),
+            Self::Xls => ("a workbook", "workbook"),
+        }
+    }
+
+    #[cold]
+    pub fn needs_feature(self) -> Error {
+        let (what, feature) = self.names();
+        Error::fatal(ErrorKind::Source, format!("this is {what}; turn on the `{feature}` feature of csv-series"))
+    }
+
+    /// Passes on a fault of the bytes underneath, and blames any other on the format.
+    #[cold]
+    #[allow(dead_code, reason = "only optional formats can be damaged")]
+    pub fn damaged(self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        let error = error.into();
+        match error.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref()?.downcast_ref::<Error>()) {
+            Some(underneath) => underneath.clone(),
+            None => Error::fatal(ErrorKind::Source, format!("this is {} that is cut short or damaged: {error}", self.names().0)),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+use std::collections::BTreeMap;
+
+use super::{Column, TimeColumn};
+
+section! {
+    /// Where a sample's instant comes from. With no `column`, `text` or `start`, the time column is inferred.
+    pub struct Time {
+        /// The column, or columns, that hold the time.
+        pub column: Option<TimeColumn>,
+        /// A template that gives the time, instead of `column`.
+        pub text: Option<String>,
+        /// A template that gives the start, for `elapsed`, `delta` or `step`.
+        pub start: Option<String>,
+        /// A column that holds the time since the start.
+        pub elapsed: Option<Interval>,
+        /// A column that holds the time since the previous row.
+        pub delta: Option<Interval>,
+        /// The time between rows: a template that gives a duration.
+        pub step: Option<String>,
+        /// How the time is written.
+        pub format: Option<Format>,
+        /// The time is a number that counts from an epoch.
+        pub epoch: Option<Epoch>,
+        /// What multiplies an epoch number first.
+        pub scale: Option<f64>,
+        /// A template that gives the zone of times with no offset. There is no default.
+        pub zone: Option<String>,
+        /// Zone abbreviations, each with the offset or zone that it stands for.
+        pub abbreviations: BTreeMap<String, String>,
+        /// What to do in the hour that occurs twice.
+        pub fold: Fold,
+        /// What to do in the hour that never occurs.
+        pub gap: Gap,
+        /// Whether a time starts or ends its interval.
+        pub stamp: Stamp,
+        /// A signed duration that is added last.
+        pub shift: Option<String>,
+        /// Whether a sample that is not later than the last of its tag is an error.
+        pub increasing: bool,
+    }
+}
+
+section! {
+    /// A column that holds an amount of time. Both keys are required.
+    pub struct Interval {
+        /// The column.
+        pub column: Option<Column>,
+        /// The unit of its numbers.
+        pub unit: Option<TimeUnit>,
+    }
+}
+
+words! {
+    /// A unit of time.
+    pub enum TimeUnit {
+        /// Nanoseconds.
+        Ns,
+        /// Microseconds.
+        Us,
+        /// Milliseconds.
+        Ms,
+        /// Seconds.
+        S,
+        /// Minutes.
+        Min,
+        /// Hours.
+        H,
+        /// Days of 24 hours.
+        D,
+    }
+}
+
+shapes! {
+    /// How a time is written.
+    pub enum Format {
+        /// A .NET pattern.
+        Dotnet(String),
+        /// A Java pattern.
+        Java(String),
+        /// A Moment.js pattern.
+        Moment(String),
+        /// Any usual spelling.
+        Auto(DateOrder),
+        /// A strftime pattern.
+        #[serde(untagged)]
+        Strftime(String),
+        /// Formats to try in order.
+        #[serde(untagged)]
+        FirstOf(Vec<Format>),
+    }
+}
+
+impl From<&str> for Format {
+    fn from(strftime: &str) -> Self {
+        Self::Strftime(strftime.into())
+    }
+}
+
+words! {
+    /// How [`Format::Auto`] reads a date that starts with two small numbers, such as `03/04/2025`.
+    pub enum DateOrder {
+        /// Only a dotted one is read, day first.
+        Unambiguous,
+        /// Day first.
+        DayFirst,
+        /// Month first. A dotted one is an error.
+        MonthFirst,
+    }
+}
+
+words! {
+    /// What an epoch number counts.
+    pub enum Epoch {
+        /// Seconds since 1970.
+        S,
+        /// Milliseconds since 1970.
+        Ms,
+        /// Microseconds since 1970.
+        Us,
+        /// Nanoseconds since 1970.
+        Ns,
+        /// One of those four, by whether it has 10, 13, 16 or 19 digits.
+        Auto,
+        /// As `Auto`, but cut to microseconds.
+        Digits,
+        /// A spreadsheet's local day number, rounded to the millisecond.
+        Excel,
+    }
+}
+
+words! {
+    /// What to do with a local time that occurs twice.
+    #[derive(Default)]
+    pub enum Fold {
+        /// The order of the rows decides. Where it cannot, each row is an error.
+        #[default]
+        Order,
+        /// Take the first instant.
+        Earlier,
+        /// Take the second instant.
+        Later,
+        /// It is an error.
+        Reject,
+    }
+}
+
+words! {
+    /// What to do with a local time that never occurs.
+    #[derive(Default)]
+    pub enum Gap {
+        /// It is an error.
+        #[default]
+        Reject,
+        /// Read it with the offset before the gap.
+        Forward,
+    }
+}
+
+words! {
+    /// Which end of its interval a time marks.
+    #[derive(Default)]
+    pub enum Stamp {
+        /// The start.
+        #[default]
+        Start,
+        /// The end: it takes the offset in force just before it.
+        End,
+    }
+}

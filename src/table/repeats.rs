@@ -1,0 +1,73 @@
+//! Finds, among rows of data, those that are empty or repeat the header, at almost no cost to the others.
+
+use super::Heading;
+use crate::{Error, ErrorKind, Result, block::{RowKind, RowRef}, spec::HeaderRole};
+
+#[derive(Clone, Debug)]
+pub(super) struct Repeats {
+    /// By the first byte of a row's first cell, a bit for each length of cell that needs a closer look.
+    suspects: Box<[u64; 256]>,
+    /// The header row that stands for the whole header.
+    names_row: Option<usize>,
+    sorted_names: Vec<String>,
+}
+
+/// Joined files bring their byte-order marks along, and the quote after one opens nothing.
+fn bare(cell: &str) -> &str {
+    cell.strip_prefix('\u{feff}').map_or(cell, |rest| rest.trim_matches('"').trim())
+}
+
+impl Repeats {
+    pub fn new(heading: &Heading) -> Self {
+        let rows = &heading.header_rows;
+        let names_row = rows.iter().rposition(|(role, _)| *role == HeaderRole::Name);
+        let names_row = names_row.or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
+        let names = names_row.map_or(&[][..], |row| &rows[row].1);
+        let mut suspects = Box::new([0; 256]);
+        // White space of any kind, or a byte-order mark.
+        for first in (0..=b' ').chain([0xC2, 0xE1, 0xE2, 0xE3, 0xEF]) {
+            suspects[usize::from(first)] = u64::MAX;
+        }
+        for cell in rows.iter().filter_map(|(_, cells)| cells.first()).chain(names).filter(|cell| !cell.is_empty()) {
+            suspects[usize::from(cell.as_bytes()[0])] |= 1 << (cell.len() % 64);
+        }
+        let mut sorted_names: Vec<_> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        sorted_names.sort_unstable();
+        Self { suspects, names_row, sorted_names }
+    }
+
+    #[inline(always)]
+    pub fn suspects(&self, first_cell: &[u8]) -> bool {
+        match (first_cell.first(), first_cell.last()) {
+            (Some(&first), Some(&last)) => (self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0) | (last == b' '),
+            _ => true,
+        }
+    }
+
+    /// What the row is if it is not ordinary data: `Empty`, the `Header`, or another header row to be `Passed`.
+    pub fn classify(&self, heading: &Heading, row: RowRef<'_>) -> Result<Option<RowKind>> {
+        if row.is_empty() {
+            return Ok(Some(RowKind::Empty));
+        }
+        let cells = || row.trimmed().map(bare);
+        let repeats = |header: &[String]| {
+            let blanks = || std::iter::repeat("");
+            let pairs = cells().chain(blanks()).zip(header.iter().map(String::as_str).chain(blanks()));
+            pairs.take(row.len().max(header.len())).all(|(cell, name)| cell == name)
+        };
+        let mut rows = self.names_row.into_iter().chain(0..heading.header_rows.len());
+        if let Some(repeated) = rows.find(|&position| repeats(&heading.header_rows[position].1)) {
+            return Ok(Some(if Some(repeated) == self.names_row { RowKind::Header } else { RowKind::Passed }));
+        }
+        let filled = || cells().filter(|cell| !cell.is_empty());
+        if filled().all(|cell| self.sorted_names.binary_search_by(|name| name.as_str().cmp(cell)).is_ok()) {
+            let mut sorted: Vec<_> = filled().collect();
+            sorted.sort_unstable();
+            if sorted == self.sorted_names {
+                let message = "the header comes again with its names in another order; split the file here";
+                return Err(Error::fatal(ErrorKind::Header, message).showing(row.raw()));
+            }
+        }
+        Ok(None)
+    }
+}

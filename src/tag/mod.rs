@@ -1,0 +1,160 @@
+//! From a name in the file to a tag, and from a tag to its id.
+
+mod registry;
+
+use std::collections::BTreeMap;
+
+pub(crate) use registry::{Claim, Registry};
+
+use crate::{
+    Error, ErrorKind, Result, Tag,
+    pattern::{Pattern, Replacement},
+    spec::{self, Unmapped},
+    template::{Hole, Template},
+};
+
+/// The `tags` section, checked.
+#[derive(Debug)]
+pub(crate) struct TagRules {
+    matcher: Option<Matcher>,
+    match_last: bool,
+    map: BTreeMap<String, String>,
+    unmapped: Unmapped,
+    unit_property: String,
+    pub templates: TagTemplates,
+}
+
+#[derive(Debug)]
+struct Matcher {
+    pattern: Pattern,
+    rename: Option<Replacement>,
+    unit: Option<Replacement>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TagTemplates<H = Hole> {
+    /// Joined with periods. With none, the name stays as it is.
+    name: Vec<Template<H>>,
+    labels: Vec<(String, Template<H>)>,
+    properties: Vec<(String, Template<H>)>,
+}
+
+impl<H> TagTemplates<H> {
+    /// Those that give the name and the labels.
+    pub fn identifying(&self) -> impl Iterator<Item = &Template<H>> {
+        self.name.iter().chain(self.labels.iter().map(|(_, template)| template))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Template<H>> {
+        self.identifying().chain(self.properties.iter().map(|(_, template)| template))
+    }
+
+    pub fn bind<B>(&self, bind: impl Fn(&Template<H>) -> Result<Template<B>>) -> Result<TagTemplates<B>> {
+        let keyed = |list: &[(String, Template<H>)]| list.iter().map(|(key, template)| Ok((key.clone(), bind(template)?))).collect::<Result<_>>();
+        Ok(TagTemplates { name: self.name.iter().map(&bind).collect::<Result<_>>()?, labels: keyed(&self.labels)?, properties: keyed(&self.properties)? })
+    }
+}
+
+/// A name part of the way to its tag.
+#[derive(Clone, Debug)]
+pub(crate) struct Named {
+    pub name: String,
+    unit: String,
+    /// What the regex was given and what it made of it.
+    matched: Option<(String, String)>,
+}
+
+/// The units that a tag has from elsewhere.
+pub(crate) struct Units<'u> {
+    /// Gives way to any other.
+    pub header: &'u str,
+    /// Wins over any other.
+    pub stated: Option<&'u str>,
+}
+
+impl TagRules {
+    pub fn new(key: &str, tags: &spec::Tags) -> Result<Self> {
+        let path = |field: &str| format!("{key}.{field}");
+        let matcher = match &tags.pattern {
+            Some(regex) => {
+                let pattern = Pattern::new(&path("match"), regex)?;
+                let replacement = |field, text: &Option<String>| text.as_ref().map(|text| Replacement::new(&path(field), text, &pattern)).transpose();
+                Some(Matcher { rename: replacement("rename", &tags.rename)?, unit: replacement("unit", &tags.unit)?, pattern })
+            }
+            None if tags.rename.is_some() || tags.unit.is_some() => {
+                return Err(Error::spec(&path("match"), "`rename` and `unit` need it; a fixed unit goes in `properties`"));
+            }
+            None => None,
+        };
+        if tags.name.is_some() && !tags.name_parts.is_empty() {
+            return Err(Error::spec(&path("name_parts"), "state either this or `name`"));
+        }
+        let keyed = |field: &str, map: &BTreeMap<String, String>| {
+            map.iter().map(|(key, text)| Ok((key.clone(), Template::parse(&path(&format!("{field}.{key}")), text)?))).collect::<Result<_>>()
+        };
+        let name = tags.name.iter().chain(&tags.name_parts).map(|text| Template::parse(&path("name"), text)).collect::<Result<_>>()?;
+        Ok(Self {
+            matcher,
+            match_last: tags.match_last,
+            map: tags.map.iter().map(|(old, new)| (old.trim().to_owned(), new.trim().to_owned())).collect(),
+            unmapped: tags.unmapped,
+            unit_property: tags.unit_property.clone().unwrap_or_else(|| "unit".into()),
+            templates: TagTemplates { name, labels: keyed("labels", &tags.labels)?, properties: keyed("properties", &tags.properties)? },
+        })
+    }
+
+    /// The steps that depend only on the name. Gives nothing for a name that the map drops.
+    pub fn rename(&self, name: &str) -> Result<Option<Named>> {
+        let mut named = Named { name: name.into(), unit: String::new(), matched: None };
+        if !self.match_last {
+            self.apply_match(&mut named)?;
+        }
+        match self.map.get(&named.name) {
+            Some(mapped) => mapped.clone_into(&mut named.name),
+            None if self.map.is_empty() || self.unmapped == Unmapped::Keep => {}
+            None => return Ok(None),
+        }
+        Ok(Some(named))
+    }
+
+    fn apply_match(&self, named: &mut Named) -> Result<()> {
+        let Some(Matcher { pattern, rename, unit }) = &self.matcher else { return Ok(()) };
+        let given = named.name.clone();
+        if let Some(found) = pattern.captures(&given)? {
+            for (replacement, target) in [(rename, &mut named.name), (unit, &mut named.unit)] {
+                if let Some(text) = replacement.as_ref().map(|text| text.expand(&found)).filter(|text| !text.trim().is_empty()) {
+                    text.trim().clone_into(target);
+                }
+            }
+        }
+        named.matched = Some((given, named.name.clone()));
+        Ok(())
+    }
+
+    /// The steps that depend on the row. `render` fills a template, given the text of `{@name}`.
+    pub fn finish<H>(&self, mut named: Named, units: Units<'_>, templates: &TagTemplates<H>, render: impl Fn(&Template<H>, &str) -> Result<String>) -> Result<Claim> {
+        let filled = |template, name: &str| render(template, name).map(|text| text.trim().to_owned());
+        let own_name = named.name.clone();
+        let keyed = |list: &'_ [(String, Template<H>)]| {
+            let entries = list.iter().map(|(key, template)| Ok((key.clone(), render(template, &own_name)?.trim().to_owned())));
+            entries.filter(|entry| !matches!(entry, Ok((_, text)) if text.is_empty())).collect::<Result<BTreeMap<_, _>>>()
+        };
+        if !templates.name.is_empty() {
+            let mut parts = templates.name.iter().map(|part| filled(part, &own_name)).collect::<Result<Vec<_>>>()?;
+            parts.retain(|part| !part.is_empty());
+            // The branches of a tag with no name of its own are no name.
+            named.name = if own_name.is_empty() && templates.name.len() > 1 { String::new() } else { parts.join(".") };
+        }
+        if self.match_last {
+            self.apply_match(&mut named)?;
+        }
+        if named.name.is_empty() {
+            return Err(Error::new(ErrorKind::Tag, "the tag's name is empty; fill its cell, or set `tags.name`"));
+        }
+        let mut properties = keyed(&templates.properties)?;
+        let from_template = properties.remove(&self.unit_property);
+        let unit = [units.stated, from_template.as_deref(), Some(&named.unit), Some(units.header)].into_iter().flatten().find(|unit| !unit.is_empty());
+        properties.extend(unit.map(|unit| (self.unit_property.clone(), unit.to_owned())));
+        Ok(Claim { tag: Tag::new(named.name, keyed(&templates.labels)?, properties), matched: named.matched })
+    }
+}

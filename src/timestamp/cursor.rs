@@ -1,0 +1,149 @@
+//! The pieces that all times are made of, read from left to right.
+
+use super::shape::{Place, ZoneMark};
+
+const MONTHS: [&str; 12] =
+    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// A method that finds nothing leaves the cursor where it was.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'t> {
+    pub text: &'t str,
+    pub at: usize,
+}
+
+impl<'t> Cursor<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    pub fn rest(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    pub fn at_digit(&self) -> bool {
+        self.rest().first().is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Runs `read`, and goes back if it finds nothing.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let start = self.at;
+        let found = read(self);
+        if found.is_none() {
+            self.at = start;
+        }
+        found
+    }
+
+    /// In any letter case.
+    pub fn eat(&mut self, text: &str) -> bool {
+        let found = self.rest().get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text.as_bytes()));
+        self.at += if found { text.len() } else { 0 };
+        found
+    }
+
+    /// One of these ASCII characters.
+    pub fn one_of(&mut self, marks: &[u8]) -> Option<u8> {
+        self.rest().first().copied().filter(|first| marks.contains(first)).inspect(|_| self.at += 1)
+    }
+
+    pub fn spaces(&mut self) -> bool {
+        let start = self.at;
+        if !self.rest().first().is_none_or(u8::is_ascii_graphic) {
+            self.at = self.text.len() - self.text[start..].trim_start().len();
+        }
+        self.at > start
+    }
+
+    pub fn digits(&mut self, most: usize) -> Place {
+        let start = self.at;
+        self.at += self.rest().iter().take(most).take_while(|byte| byte.is_ascii_digit()).count();
+        Place { start, end: self.at }
+    }
+
+    /// A whole run of digits, if its length is one of these.
+    pub fn run(&mut self, lengths: &[usize]) -> Option<Place> {
+        self.attempt(|this| Some(this.digits(usize::MAX)).filter(|run| lengths.contains(&run.len())))
+    }
+
+    /// A point or comma and the digits after it.
+    pub fn fraction(&mut self) -> Option<Place> {
+        self.attempt(|this| this.one_of(b".,").map(|_| this.digits(usize::MAX)).filter(|digits| digits.len() > 0))
+    }
+
+    /// One of `names`, whole or cut to at least `least` letters.
+    fn name(&mut self, names: &[&str], least: usize) -> Option<usize> {
+        let rest = self.rest();
+        let shared = |name: &str| name.bytes().zip(rest).take_while(|(a, b)| *a == b.to_ascii_lowercase()).count();
+        let (position, len) = names.iter().map(|name| shared(name)).enumerate().find(|&(_, len)| len >= least)?;
+        self.at += len;
+        Some(position)
+    }
+
+    /// From 1.
+    pub fn month_name(&mut self) -> Option<u32> {
+        self.name(&MONTHS, 3).map(|month| month as u32 + 1)
+    }
+
+    /// From 0 for Monday.
+    pub fn weekday_name(&mut self, least: usize) -> Option<u8> {
+        self.name(&WEEKDAYS, least).map(|weekday| weekday as u8)
+    }
+
+    pub fn ordinal_ending(&mut self) -> bool {
+        ["st", "nd", "rd", "th"].iter().any(|ending| self.eat(ending))
+    }
+
+    /// Whether it is PM.
+    pub fn meridiem(&mut self, may_be_one_letter: bool) -> Option<bool> {
+        self.attempt(|this| {
+            let afternoon = this.one_of(b"aApP")?.eq_ignore_ascii_case(&b'p');
+            (this.eat("m") || this.eat(".m.") || this.eat(". m.") || may_be_one_letter).then_some(afternoon)
+        })
+    }
+
+    /// `Z`, `+1`, `+01`, `+0100` or `+01:00`, in seconds.
+    pub fn offset(&mut self) -> Option<i32> {
+        if self.eat("z") {
+            return Some(0);
+        }
+        self.attempt(|this| {
+            let sign = if this.eat("-") || this.eat("−") { -1 } else { this.eat("+").then_some(1)? };
+            let text = this.text;
+            let number = |start, end| text[start..end].parse::<i32>().ok();
+            let digits = this.run(&[1, 2, 4])?;
+            let (hours, minutes) = match this.attempt(|this| this.eat(":").then(|| this.run(&[2]))?) {
+                Some(minutes) => (number(digits.start, digits.end)?, number(minutes.start, minutes.end)?),
+                None if digits.len() == 4 => (number(digits.start, digits.end - 2)?, number(digits.end - 2, digits.end)?),
+                None => (number(digits.start, digits.end)?, 0),
+            };
+            (hours <= 18 && minutes < 60).then_some(sign * (hours * 3600 + minutes * 60))
+        })
+    }
+
+    /// An offset, also after `GMT` or `UTC`, or an abbreviation or IANA name.
+    pub fn zone(&mut self) -> Option<ZoneMark> {
+        let start = self.at;
+        let letters = self.rest().iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        if letters == 0 {
+            return self.offset().map(ZoneMark::Offset);
+        }
+        self.at += letters;
+        if is_utc(&self.text[start..self.at]) {
+            return Some(ZoneMark::Offset(self.offset().unwrap_or(0)));
+        }
+        if self.rest().starts_with(b"/") {
+            self.at += self.rest().iter().take_while(|byte| byte.is_ascii_alphabetic() || b"/_-".contains(byte)).count();
+        }
+        Some(ZoneMark::Name(Place { start, end: self.at }))
+    }
+}
+
+pub(super) fn is_utc(name: &str) -> bool {
+    ["Z", "UTC", "GMT", "UT"].iter().any(|utc| name.eq_ignore_ascii_case(utc))
+}

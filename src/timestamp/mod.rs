@@ -1,0 +1,225 @@
+//! From a cell's text to an instant: patterns, epochs, zones, folds and gaps.
+
+mod amount;
+mod cursor;
+mod families;
+mod look;
+mod matcher;
+mod memo;
+mod notation;
+mod shape;
+mod spelling;
+mod zone;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use amount::EpochRule;
+pub(crate) use amount::{Duration, amount};
+pub(crate) use look::{Look, OrderClue};
+use memo::Memo;
+pub(crate) use notation::Notation;
+use notation::Reading;
+use shape::ZoneMark;
+use zone::Offsets;
+pub(crate) use zone::Zone;
+
+use crate::{
+    Error, ErrorKind, Result, Timestamp,
+    block::trim,
+    decimal::Decimal,
+    sample::NANOS_PER_SECOND,
+    spec::{self, DateOrder, Epoch, Fold, Format, Gap, Stamp},
+};
+
+/// A time as its text gives it, in nanoseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Written {
+    Instant(i64),
+    /// On a local clock, whose zone is still to be applied.
+    Wall(i64),
+}
+
+/// The instant of a time, or the two between which only the order of the rows can decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Moment {
+    At(i64),
+    Twice { earlier: i64, later: i64 },
+}
+
+impl Moment {
+    /// The earliest and the latest instant that it can be.
+    #[inline]
+    pub fn bounds(self) -> [i64; 2] {
+        match self {
+            Self::At(instant) => [instant; 2],
+            Self::Twice { earlier, later } => [earlier, later],
+        }
+    }
+
+    /// The instant, for a time that has no neighbours to decide by.
+    pub fn settled(self) -> Result<i64> {
+        if let Self::At(instant) = self { Ok(instant) } else { Err(occurs_twice()) }
+    }
+}
+
+#[cold]
+pub(crate) fn occurs_twice() -> Error {
+    let message = "this local time occurs twice as the clocks go back, and nothing shows which is meant; set `time.fold` to \"earlier\" or \"later\"";
+    Error::new(ErrorKind::Time, message)
+}
+
+#[derive(Debug)]
+enum Writing {
+    Text(Notation),
+    Number(EpochRule),
+}
+
+/// How times are written and placed: the `time` section, checked, without what says where they are.
+#[derive(Debug)]
+pub(crate) struct TimeRules {
+    writing: Writing,
+    abbreviations: BTreeMap<String, String>,
+    fold: Fold,
+    gap: Gap,
+    pub stamp: Stamp,
+}
+
+static USUAL: LazyLock<Notation> =
+    LazyLock::new(|| Notation::new("time.format", &Format::Auto(DateOrder::Unambiguous)).expect("it has no pattern to refuse"));
+
+impl TimeRules {
+    /// `key` is the section's path in the spec, and `decimal` the file's decimal mark.
+    pub fn new(key: &str, time: &spec::Time, decimal: u8) -> Result<Self> {
+        let scale = match (time.scale, time.epoch) {
+            (None, _) => Some(Decimal::ONE),
+            (Some(_), None | Some(Epoch::Auto | Epoch::Digits)) => None,
+            (Some(scale), _) => Decimal::from_f64(scale).filter(|scale| scale.is_positive()),
+        };
+        let scale = scale.ok_or_else(|| Error::spec(&format!("{key}.scale"), "it must be positive, and needs an `epoch` with a fixed unit"))?;
+        let writing = match (&time.format, time.epoch) {
+            (Some(_), Some(_)) => return Err(Error::spec(&format!("{key}.epoch"), "state either this or `format`")),
+            (Some(format), None) => Writing::Text(Notation::new(&format!("{key}.format"), format)?),
+            (None, Some(epoch)) => Writing::Number(EpochRule { epoch, scale, decimal }),
+            (None, None) => Writing::Text(USUAL.clone()),
+        };
+        for (name, zone) in &time.abbreviations {
+            Zone::parse(zone, &BTreeMap::new()).map_err(|error| Error::spec(&format!("{key}.abbreviations.{name}"), error))?;
+        }
+        Ok(Self { writing, abbreviations: time.abbreviations.clone(), fold: time.fold, gap: time.gap, stamp: time.stamp })
+    }
+
+    pub fn zone(&self, text: &str) -> Result<Zone> {
+        Zone::parse(text, &self.abbreviations)
+    }
+
+    /// The instant of a written time in a zone.
+    #[inline(always)]
+    pub fn place(&self, written: Written, zone: &mut Zone) -> Result<Moment> {
+        match written {
+            Written::Instant(instant) => Ok(Moment::At(instant)),
+            Written::Wall(wall) => match zone.steady_offset(wall).and_then(|offset| wall.checked_sub(offset)) {
+                Some(instant) => Ok(Moment::At(instant)),
+                None => self.place_by_rules(wall, zone),
+            },
+        }
+    }
+
+    fn place_by_rules(&self, wall: i64, zone: &mut Zone) -> Result<Moment> {
+        let mut offsets = zone.offsets(wall.saturating_sub((self.stamp == Stamp::End).into()))?;
+        if let Offsets::Gap { .. } = offsets {
+            offsets = zone.offsets(wall)?;
+        }
+        let at = |offset: i64| wall.checked_sub(offset).ok_or_else(Timestamp::out_of_range);
+        match (offsets, self.fold) {
+            (Offsets::One(offset), _) | (Offsets::Fold { before: offset, .. }, Fold::Earlier) | (Offsets::Fold { after: offset, .. }, Fold::Later) => {
+                at(offset).map(Moment::At)
+            }
+            (Offsets::Fold { before, after }, Fold::Order) => Ok(Moment::Twice { earlier: at(before)?, later: at(after)? }),
+            (Offsets::Fold { .. }, Fold::Reject) => Err(Error::new(ErrorKind::Time, "this local time occurs twice, and `time.fold` is \"reject\"")),
+            (Offsets::Gap { before }, _) if self.gap == Gap::Forward => at(before).map(Moment::At),
+            (Offsets::Gap { .. }, _) => {
+                let message = "this local time never occurs, as the clocks go forward; check `time.zone` and `time.stamp`, or set `time.gap`";
+                Err(Error::new(ErrorKind::Time, message))
+            }
+        }
+    }
+}
+
+/// Reads the times of one file, remembering the last ones for speed. What it remembers changes no result.
+pub(crate) struct TimeReader {
+    pub rules: Arc<TimeRules>,
+    /// The latest first. Fractions without trailing zeros keep a few shapes in turn.
+    memos: Vec<Memo>,
+}
+
+impl TimeReader {
+    const MOST_MEMOS: usize = 4;
+
+    pub fn new(rules: Arc<TimeRules>) -> Self {
+        Self { rules, memos: Vec::new() }
+    }
+
+    /// The time of a cell that is like the last one, or is only digits.
+    #[inline(always)]
+    pub fn read_alike(&self, text: &[u8]) -> Option<Written> {
+        if let Writing::Number(rule) = &self.rules.writing {
+            return rule.read_digits(text).map(Written::Instant);
+        }
+        let (memo, wall) = self.memos.iter().find_map(|memo| Some((memo, memo.same_day(text)?)))?;
+        match memo.shape.zone {
+            ZoneMark::Absent => Some(Written::Wall(wall)),
+            ZoneMark::Offset(seconds) => wall.checked_sub(i64::from(seconds) * NANOS_PER_SECOND).map(Written::Instant),
+            ZoneMark::Name(_) => None,
+        }
+    }
+
+    /// `zone` is asked only for its own abbreviations.
+    pub fn read(&mut self, text: &str, zone: &Zone) -> Result<Written> {
+        let text = trim(text);
+        let written = match &self.rules.writing {
+            Writing::Number(rule) => rule.read(text),
+            Writing::Text(notation) => {
+                recall_or_read(&mut self.memos, notation, text).and_then(|(mark, wall)| self.apply(mark, wall, text, zone))
+            }
+        };
+        written.map_err(|error| error.showing(text))
+    }
+
+    /// Reads the text of a workbook's date and time cells, whatever the format.
+    pub fn read_date_cells(&self, text: &str) -> Result<Written> {
+        USUAL.read(text).map(|reading| Written::Wall(reading.wall)).map_err(|error| error.showing(text))
+    }
+
+    fn apply(&self, mark: ZoneMark, wall: i64, text: &str, zone: &Zone) -> Result<Written> {
+        let offset = match mark {
+            ZoneMark::Absent => return Ok(Written::Wall(wall)),
+            ZoneMark::Offset(seconds) => i64::from(seconds) * NANOS_PER_SECOND,
+            ZoneMark::Name(place) => {
+                let name = &text[place.start..place.end];
+                if name.contains('/') || zone::stated(name, &self.rules.abbreviations).is_some() {
+                    let moment = self.rules.place(Written::Wall(wall), &mut self.rules.zone(name)?)?;
+                    return moment.settled().map(Written::Instant);
+                }
+                let unknown = || Error::new(ErrorKind::Time, format!("{name:?} is not an abbreviation of `time.zone`; add it to `time.abbreviations`"));
+                zone.own_abbreviation(name, wall).ok_or_else(unknown)?
+            }
+        };
+        wall.checked_sub(offset).map(Written::Instant).ok_or_else(Timestamp::out_of_range)
+    }
+}
+
+fn recall_or_read(memos: &mut Vec<Memo>, notation: &Notation, text: &str) -> Result<(ZoneMark, i64)> {
+    let bytes = text.as_bytes();
+    if let Some(recalled) = memos.iter_mut().find_map(|memo| Some((memo.shape.zone, memo.same_shape(bytes)?))) {
+        return Ok(recalled);
+    }
+    let Reading { shape, wall, holds_for_shape } = notation.read(text)?;
+    if let Some(memo) = holds_for_shape.then(|| Memo::new(bytes, shape, wall)).flatten() {
+        memos.truncate(TimeReader::MOST_MEMOS - 1);
+        memos.insert(0, memo);
+    }
+    Ok((shape.zone, wall))
+}

@@ -1,0 +1,160 @@
+//! From a cell's text to a value: marks, markers, types and scaling.
+
+mod markers;
+mod number;
+mod typed;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use foldhash::HashMap;
+pub(crate) use markers::is_default_marker;
+use markers::{Marker, Markers};
+pub(crate) use number::{Marks, is_number};
+pub(crate) use typed::parse_bool;
+
+use crate::{
+    Error, ErrorKind, Quality, Result, Value,
+    block::trim,
+    spec::{self, Column, ValueType},
+};
+
+/// The `values` section, checked.
+#[derive(Debug)]
+pub(crate) struct ValueRules {
+    pub general: Arc<ValueRule>,
+    pub by_name: HashMap<String, Arc<ValueRule>>,
+    pub by_tag: BTreeMap<String, ValueType>,
+}
+
+/// How the values of one name are read.
+#[derive(Debug)]
+pub(crate) struct ValueRule {
+    /// The key under `by_name` that this rule has.
+    pub name: Option<String>,
+    pub value_type: Option<ValueType>,
+    pub marks: Marks,
+    pub has_own_marks: bool,
+    markers: Arc<Markers>,
+    scale: Option<Scale>,
+    pub unit: Option<String>,
+    pub quality: Option<Column>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Scale {
+    factor: f64,
+    divisor: f64,
+    offset: f64,
+}
+
+/// What a cell gives, before its type is applied.
+pub(crate) enum Content<'t> {
+    Empty,
+    Skipped,
+    /// A sample with no value.
+    Missing(Quality),
+    Text(&'t str, Marks),
+}
+
+impl ValueRules {
+    pub fn new(key: &str, values: &spec::Values) -> Result<Self> {
+        if values.unit.is_some() || values.quality.is_some() {
+            return Err(Error::spec(key, "`unit` and `quality` belong under `by_name`"));
+        }
+        let general = Arc::new(ValueRule::new(key, None, values, values, None)?);
+        let named = |(name, own): (&String, &spec::Values)| {
+            if !own.by_name.is_empty() || !own.by_tag.is_empty() {
+                return Err(Error::spec(&format!("{key}.by_name.{name}"), "`by_name` and `by_tag` do not nest"));
+            }
+            let rule = ValueRule::new(&format!("{key}.by_name.{name}"), Some(name), own, values, Some(&general))?;
+            Ok((name.trim().to_owned(), Arc::new(rule)))
+        };
+        Ok(Self { by_name: values.by_name.iter().map(named).collect::<Result<_>>()?, by_tag: values.by_tag.clone(), general })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<ValueRule>> {
+        self.by_name.values().chain([&self.general])
+    }
+}
+
+impl ValueRule {
+    fn new(key: &str, name: Option<&String>, own: &spec::Values, general: &spec::Values, fallback: Option<&Self>) -> Result<Self> {
+        let has_own_marks = own.decimal.is_some() || own.thousands.is_some();
+        // A general mark stays unless the name's own takes its character.
+        let decimal = own.decimal.or(general.decimal.filter(|&mark| Some(mark) != own.thousands));
+        let thousands = own.thousands.or(general.thousands.filter(|&mark| Some(mark) != own.decimal));
+        let marks = Marks::new(key, decimal, thousands)?;
+        let has_own_markers = has_own_marks || own.no_data.is_some() || own.bad.is_some() || own.skip.is_some() || own.replace.is_some();
+        let markers = match fallback {
+            Some(fallback) if !has_own_markers => fallback.markers.clone(),
+            _ => Arc::new(Markers::new(key, own, general, marks)?),
+        };
+        let (factor, offset) = (own.scale.or(general.scale).unwrap_or(1.0), own.offset.or(general.offset).unwrap_or(0.0));
+        if !(factor.is_finite() && offset.is_finite()) {
+            return Err(Error::spec(key, "`scale` and `offset` must be finite"));
+        }
+        // 49 / 10 is 4.9, which 49 × 0.1 is not.
+        let divisor = factor.recip().round();
+        let (factor, divisor) = if divisor.is_finite() && divisor.recip() == factor { (1.0, divisor) } else { (factor, 1.0) };
+        Ok(Self {
+            name: name.cloned(),
+            value_type: own.value_type.or(general.value_type),
+            marks,
+            has_own_marks,
+            markers,
+            scale: ((factor, divisor, offset) != (1.0, 1.0, 0.0)).then_some(Scale { factor, divisor, offset }),
+            unit: own.unit.clone(),
+            quality: own.quality.clone(),
+        })
+    }
+
+    /// Whether a cell that is a plain number gives just that `f64`.
+    pub fn keeps_numbers(&self, value_type: ValueType) -> bool {
+        matches!(value_type, ValueType::F64 | ValueType::AutoNumber) && self.scale.is_none() && !self.markers.has_numbers()
+    }
+
+    pub fn names_empty_cells(&self) -> bool {
+        self.markers.by_text("").is_some()
+    }
+
+    /// `marks` are this rule's, or the plain ones for a workbook's number.
+    #[inline]
+    pub fn content<'t>(&'t self, text: &'t str, marks: Marks, value_type: ValueType) -> Content<'t> {
+        let text = trim(text);
+        let by_number = || self.markers.has_numbers().then(|| self.markers.by_number(marks.number(text)?)).flatten();
+        match self.markers.by_text(text).or_else(by_number) {
+            Some(Marker::NoData) => Content::Missing(Quality::NO_DATA),
+            Some(Marker::Bad) => Content::Missing(Quality::BAD),
+            Some(Marker::Skip) => Content::Skipped,
+            Some(Marker::Replace(value)) => Content::Text(value, Marks::PLAIN),
+            None if text.is_empty() => Content::Empty,
+            None if value_type != ValueType::Text && is_default_marker(text) => Content::Missing(Quality::NO_DATA),
+            None => Content::Text(text, marks),
+        }
+    }
+
+    /// The typed and scaled value of [`Content::Text`].
+    #[inline]
+    pub fn value<'t>(&self, text: &'t str, marks: Marks, value_type: ValueType) -> Result<Value<&'t str>> {
+        let value = value_type.read(text, marks)?;
+        self.scaled(value, value_type).ok_or_else(|| Error::new(ErrorKind::Value, "this number is too large for `values.scale`").showing(text))
+    }
+
+    /// The value of a cell of `len` bytes that has been read as `float`, unless its text is needed to know it.
+    #[inline]
+    pub fn value_of_float(&self, float: f64, len: usize, value_type: ValueType) -> Option<Value<&'static str>> {
+        let is_marker = self.markers.by_number(Value::F64(float)).is_some();
+        self.scaled(value_type.of_float(float, len).filter(|_| !is_marker)?, value_type)
+    }
+
+    #[inline]
+    fn scaled<'t>(&self, value: Value<&'t str>, value_type: ValueType) -> Option<Value<&'t str>> {
+        match (self.scale, value.as_f64()) {
+            (Some(Scale { factor, divisor, offset }), Some(number)) if matches!(value_type, ValueType::F64 | ValueType::AutoNumber) => {
+                let scaled = number * factor / divisor + offset;
+                (scaled.is_finite() || scaled.abs() == number.abs()).then_some(Value::F64(scaled))
+            }
+            _ => Some(value),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A cell's text as a value of some type.
+
+use super::{Marks, is_number};
+use crate::{Error, ErrorKind, Result, Value, spec::ValueType};
+
+/// The names that a `type` cell may hold. `I4` has four bytes, so `I8` has 64 bits.
+const TYPE_NAMES: [(&[&str], ValueType); 12] = [
+    (&["bool", "boolean"], ValueType::Bool),
+    (&["I1", "Int8", "sbyte"], ValueType::I8),
+    (&["UI1", "UInt8", "byte"], ValueType::U8),
+    (&["I2", "Int16", "short"], ValueType::I16),
+    (&["UI2", "UInt16", "ushort"], ValueType::U16),
+    (&["I4", "Int32", "int"], ValueType::I32),
+    (&["UI4", "UInt32", "uint"], ValueType::U32),
+    (&["I8", "Int64", "long"], ValueType::I64),
+    (&["UI8", "UInt64", "ulong"], ValueType::U64),
+    (&["R4", "single"], ValueType::F32),
+    (&["R8", "double"], ValueType::F64),
+    (&["string", "text"], ValueType::Text),
+];
+
+pub(crate) fn parse_bool(text: &str) -> Option<bool> {
+    [false, true].into_iter().find(|&flag| text.eq_ignore_ascii_case(if flag { "true" } else { "false" }))
+}
+
+impl ValueType {
+    /// The type that a `type` cell names.
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let found = TYPE_NAMES.iter().find(|(names, _)| names.iter().any(|known| known.eq_ignore_ascii_case(name)));
+        let unknown = || Error::new(ErrorKind::Value, "this is no type's name, such as bool, Int32, UInt16, single, double or string").showing(name);
+        found.map(|&(_, value_type)| value_type).ok_or_else(unknown)
+    }
+
+    /// The inferred type of a tag that shows only this value.
+    pub(crate) fn shown_by(text: &str) -> Self {
+        match () {
+            () if is_number(text) => Self::AutoNumber,
+            () if parse_bool(text).is_some() => Self::AutoBool,
+            () => Self::AutoText,
+        }
+    }
+
+    #[inline]
+    fn range(self) -> Option<(i128, i128)> {
+        let signed = |bits: u32| Some((-1 << (bits - 1), (1 << (bits - 1)) - 1));
+        let unsigned = |bits: u32| Some((0, (1 << bits) - 1));
+        match self {
+            Self::I8 => signed(8),
+            Self::I16 => signed(16),
+            Self::I32 => signed(32),
+            Self::I64 => signed(64),
+            Self::U8 => unsigned(8),
+            Self::U16 => unsigned(16),
+            Self::U32 => unsigned(32),
+            Self::U64 => unsigned(64),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn integer(self, integer: i128) -> Option<Value<&'static str>> {
+        let (least, _) = self.range().filter(|&(least, most)| (least..=most).contains(&integer))?;
+        Some(if least < 0 { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
+    }
+
+    /// The value of a number of `len` bytes that has been read as `f64`, where that is enough to know it.
+    #[inline]
+    pub(crate) fn of_float(self, float: f64, len: usize) -> Option<Value<&'static str>> {
+        /// The bits of an `f64` below an `f32`'s last, and what they are halfway between two.
+        const LOST: u64 = (1 << 29) - 1;
+        const HALFWAY: u64 = 1 << 28;
+        match self {
+            Self::F64 | Self::AutoNumber => Some(Value::F64(float)),
+            Self::F32 => (float.to_bits() & LOST != HALFWAY && float.abs() < 1e38).then_some(Value::F32(float as f32)),
+            // With 15 digits or fewer, only an integer rounds to an integer.
+            _ if len <= 15 && float.abs() < 1e15 && (float as i64) as f64 == float => self.integer((float as i64).into()),
+            _ => None,
+        }
+    }
+
+    /// `text` is trimmed, and is no marker.
+    #[inline]
+    pub(crate) fn read(self, text: &str, marks: Marks) -> Result<Value<&str>> {
+        // An infinity that is not spelt out is a number too large for the type.
+        let fits = |float: f64| float.is_finite() || !text.contains(|letter: char| letter.is_ascii_digit());
+        let value = match self {
+            Self::Text => Some(Value::Text(text)),
+            Self::Auto => return Self::shown_by(text).read(text, marks),
+            Self::AutoText => (!is_number(text)).then_some(Value::Text(text)),
+            Self::AutoBool => parse_bool(text).map(Value::Bool),
+            Self::Bool => parse_bool(text).or(matches!(text, "0" | "1").then_some(text == "1")).map(Value::Bool),
+            Self::AutoNumber => marks.number(text).filter(|number| number.as_f64().is_some_and(fits)),
+            Self::F64 => marks.number(text).and_then(|number| number.as_f64()).filter(|&float| fits(float)).map(Value::F64),
+            Self::F32 => marks.single(text).filter(|&float| fits(float.into())).map(Value::F32),
+            _ => marks.integer(text).and_then(|integer| self.integer(integer)),
+        };
+        value.ok_or_else(|| self.misfit(text, marks))
+    }
+
+    #[cold]
+    fn misfit(self, text: &str, marks: Marks) -> Error {
+        let error = match (self, self.range()) {
+            (Self::AutoText, _) => Error::new(ErrorKind::Value, "this is a number in a tag whose first values are text; set `values.type`, or list markers in `values.no_data`"),
+            (Self::AutoBool | Self::Bool, _) => Error::new(ErrorKind::Value, "this is neither true nor false; check `values.type`"),
+            _ if marks.number(text).is_none() && is_number(text) => {
+                Error::new(ErrorKind::Value, "this is a number only with other marks; check `values.decimal` and `values.thousands`")
+            }
+            _ if marks.number(text).is_none() => {
+                Error::new(ErrorKind::Value, "this is no number; list it in `values.no_data`, or set `values.type` to \"text\"")
+            }
+            (_, Some((least, most))) => Error::new(ErrorKind::Value, format!("this is no whole number from {least} to {most}; check `values.type`")),
+            (_, None) => Error::new(ErrorKind::Value, "this number is too large for its `values.type`"),
+        };
+        error.showing(text)
+    }
+}
