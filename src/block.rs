@@ -137,6 +137,12 @@ impl<'b> Block<'b> {
         self.rows.iter().map(move |row| self.view(row))
     }
 
+    /// The number of rows from the first on that are of this kind.
+    #[inline]
+    pub fn count_while(&self, kind: RowKind) -> usize {
+        self.rows.iter().take_while(|row| row.kind == kind).count()
+    }
+
     #[inline(always)]
     fn view(self, row: &'b Row) -> RowRef<'b> {
         let cells = &self.index.cells[row.first_cell as usize..][..row.cell_count as usize];
@@ -289,7 +295,13 @@ impl HeldRows {
         self.index.cells.reserve(row.len());
         for &cell in row.cells {
             let copy = match cell {
-                _ if cell.is_empty() => if cell == NULL { NULL } else { Span::EMPTY },
+                _ if cell.is_empty() => {
+                    if cell == NULL {
+                        NULL
+                    } else {
+                        Span::EMPTY
+                    }
+                }
                 _ if cell.start() >= IN_ARENA => self.index.store(row.kind_of(cell), row.text_of(cell)),
                 _ => Span::new(moved(cell.start()), moved(cell.end())),
             };
@@ -312,9 +324,15 @@ impl HeldRows {
         let moved = |span: Span| Span::new(span.start().wrapping_add(text_shift), span.end().wrapping_add(text_shift));
         self.text.push_str(&block.text[first.raw.start()..last.raw.end()]);
         let cells = &block.index.cells[first.first_cell as usize..(last.first_cell + last.cell_count) as usize];
-        self.index.cells.extend(cells.iter().map(|&cell| if cell == NULL || cell == Span::EMPTY { cell } else { moved(cell) }));
+        self.index
+            .cells
+            .extend(cells.iter().map(|&cell| if cell == NULL || cell == Span::EMPTY { cell } else { moved(cell) }));
         let rows = block.rows.iter();
-        self.index.rows.extend(rows.map(|row| Row { raw: moved(row.raw), first_cell: row.first_cell.wrapping_add(cell_shift), ..*row }));
+        self.index.rows.extend(rows.map(|row| Row {
+            raw: moved(row.raw),
+            first_cell: row.first_cell.wrapping_add(cell_shift),
+            ..*row
+        }));
     }
 
     pub fn drop_front(&mut self, count: usize, spare: &mut Self) {

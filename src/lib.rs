@@ -1,15 +1,24 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "atsd")]
+pub mod atsd;
 mod block;
+#[cfg(feature = "canary")]
+pub mod canary;
+#[cfg(feature = "collect")]
+pub mod collect;
 mod decimal;
 mod error;
 mod infer;
 mod kernel;
 mod layout;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 mod pattern;
 mod quality;
 mod read;
+pub mod record;
 mod sample;
 mod source;
 pub mod spec;
@@ -19,6 +28,7 @@ mod template;
 mod timestamp;
 mod token;
 mod value;
+pub mod write;
 
 pub use error::{Error, ErrorKind, Result};
 pub use read::{Decoder, Parser, Reader};

@@ -19,12 +19,21 @@ pub(crate) struct QualityRules {
 
 impl QualityRules {
     pub fn new(key: &str, flags: &QualityFlags) -> Result<Self> {
-        let lists = [(&flags.good, Quality::GOOD), (&flags.uncertain, Quality::UNCERTAIN), (&flags.bad, Quality::BAD), (&flags.no_data, Quality::NO_DATA)];
+        let lists = [
+            (&flags.good, Quality::GOOD),
+            (&flags.uncertain, Quality::UNCERTAIN),
+            (&flags.bad, Quality::BAD),
+            (&flags.no_data, Quality::NO_DATA),
+        ];
         let mut listed = Vec::new();
-        for (flag, quality) in lists.into_iter().flat_map(|(list, quality)| list.iter().flatten().map(move |flag| (flag.trim(), quality))) {
+        for (flag, quality) in
+            lists.into_iter().flat_map(|(list, quality)| list.iter().flatten().map(move |flag| (flag.trim(), quality)))
+        {
             let (start, open) = flag.strip_suffix('*').map_or((flag, false), |start| (start, true));
             let start = start.to_lowercase();
-            if listed.iter().any(|(other, other_open, other_quality)| (other, *other_open) == (&start, open) && *other_quality != quality) {
+            if listed.iter().any(|(other, other_open, other_quality)| {
+                (other, *other_open) == (&start, open) && *other_quality != quality
+            }) {
                 return Err(Error::spec(key, format_args!("the flag {flag:?} is in two lists")));
             }
             listed.push((start, open, quality));
@@ -41,7 +50,10 @@ impl QualityRules {
 
     /// `flag` is trimmed and in lower case.
     fn read(&self, flag: &str) -> Option<Quality> {
-        let listed = self.listed.iter().find(|(start, open, _)| if *open { !flag.is_empty() && flag.starts_with(start) } else { flag == start });
+        let listed = self
+            .listed
+            .iter()
+            .find(|(start, open, _)| if *open { !flag.is_empty() && flag.starts_with(start) } else { flag == start });
         let known = || match flag {
             "" | "good" => Some(Quality::GOOD),
             "uncertain" => Some(Quality::UNCERTAIN),
@@ -54,7 +66,8 @@ impl QualityRules {
 
     fn read_code(&self, flag: &str) -> Option<Quality> {
         // A column that went through a data frame says 192.0.
-        let code = Decimal::parse(flag, b'.').filter(|_| !flag.contains('e')).and_then(|code| code.integer(Rounding::Exact));
+        let code =
+            Decimal::parse(flag, b'.').filter(|_| !flag.contains('e')).and_then(|code| code.integer(Rounding::Exact));
         match self.scheme {
             QualityScheme::OpcDa => u16::try_from(code?).ok().map(Quality::from_code),
             QualityScheme::OpcUa => {
@@ -82,7 +95,11 @@ fn fingerprint(flag: &[u8]) -> Option<u128> {
     let (low, high) = match len {
         0 => (0, 0),
         1..4 => (u64::from(flag[0]) | u64::from(flag[len / 2]) << 8 | u64::from(flag[len - 1]) << 16, 0),
-        4..8 => (u64::from(u32::from_le_bytes(*flag.first_chunk()?)) | u64::from(u32::from_le_bytes(*flag.last_chunk()?)) << 32, 0),
+        4..8 => (
+            u64::from(u32::from_le_bytes(*flag.first_chunk()?))
+                | u64::from(u32::from_le_bytes(*flag.last_chunk()?)) << 32,
+            0,
+        ),
         8..16 => (u64::from_le_bytes(*flag.first_chunk()?), u64::from_le_bytes(*flag.last_chunk()?) & !0xFF),
         _ => return None,
     };
@@ -126,5 +143,6 @@ impl FlagReader {
 
 #[cold]
 pub(crate) fn unknown_flag(flag: &str) -> Error {
-    Error::new(ErrorKind::Quality, "this quality flag is not known; list it under `quality`, or set `quality.other`").showing(flag.trim())
+    Error::new(ErrorKind::Quality, "this quality flag is not known; list it under `quality`, or set `quality.other`")
+        .showing(flag.trim())
 }

@@ -2,6 +2,9 @@
 
 #![allow(dead_code, reason = "each program uses a part")]
 
+pub mod count;
+pub mod output;
+
 use std::{
     env, fs,
     io::{self, Write},

@@ -38,7 +38,8 @@ impl Glimpse {
             }
             let (block, room) = (scanner.block(), Self::ROWS - rows.len());
             block.rows().filter(|row| row.kind() == RowKind::Data).take(room).for_each(|row| rows.push(row));
-            first_fault = first_fault.or_else(|| block.rows().find(|row| row.kind() == RowKind::Fault).map(|row| row.fault()));
+            first_fault =
+                first_fault.or_else(|| block.rows().find(|row| row.kind() == RowKind::Fault).map(|row| row.fault()));
         }
         if let Some(fault) = first_fault.filter(|_| rows.len() == 0) {
             return Err(fault.ending_read());
@@ -72,7 +73,9 @@ impl Glimpse {
         // A spreadsheet leaves the clock out at midnight.
         let look = looks.iter().find(|&&look| look == Look::DateTime).or(looks.first()).copied();
         match look.filter(|_| 2 * looks.len() >= self.cells(column).count())? {
-            Look::Compact if speaks() => Some(if self.cells(column).all(|cell| cell.len() == 8) { Look::Date } else { Look::DateTime }),
+            Look::Compact if speaks() => {
+                Some(if self.cells(column).all(|cell| cell.len() == 8) { Look::Date } else { Look::DateTime })
+            }
             Look::Epoch if speaks() => Some(Look::DateTime),
             Look::Compact | Look::Epoch => None,
             look => Some(look),
@@ -89,7 +92,8 @@ impl Glimpse {
         };
         let stated: Vec<_> = free.iter().copied().filter(is_stated).collect();
         let looks: Vec<_> = free.iter().filter_map(|&column| Some((column, self.look(column)?))).collect();
-        let with = |wanted| looks.iter().filter(|(_, look)| *look == wanted).map(|&(column, _)| column).collect::<Vec<_>>();
+        let with =
+            |wanted| looks.iter().filter(|(_, look)| *look == wanted).map(|&(column, _)| column).collect::<Vec<_>>();
         let (whole, dates, clocks) = (with(Look::DateTime), with(Look::Date), with(Look::Clock));
 
         // Each choice is its columns, and whether it has a time of day.
@@ -100,7 +104,9 @@ impl Glimpse {
             choices.extend(stated.iter().map(|&column| (vec![column], true)));
         } else {
             choices.extend(whole.iter().map(|&column| (vec![column], true)));
-            choices.extend(dates.iter().take(2).flat_map(|&date| clocks.iter().map(move |&clock| (vec![date, clock], true))));
+            choices.extend(
+                dates.iter().take(2).flat_map(|&date| clocks.iter().map(move |&clock| (vec![date, clock], true))),
+            );
             if choices.is_empty() {
                 choices.extend(dates.iter().map(|&column| (vec![column], false)));
             }
@@ -114,9 +120,18 @@ impl Glimpse {
             [first, second, ..] => return Err(self.undecided_time(&[&first.0[..], &second.0[..]].concat())),
         };
         // A date whose clock stands elsewhere would put a day's readings at one instant.
-        let is_midnight = |cell: &str| ["00:00:00", " 0:00", "00:00", "12:00:00 AM"].iter().any(|midnight| cell.trim_end_matches(".000").ends_with(midnight));
-        let lacks_clock = !has_clock || (chosen.len() == 1 && !clocks.is_empty() && self.cells(chosen[0]).all(is_midnight));
-        let completes = |column: &&usize| !chosen.contains(column) && (is_finer_time(&self.columns.names[**column], !lacks_clock) || (lacks_clock && clocks.contains(column)));
+        let is_midnight = |cell: &str| {
+            ["00:00:00", " 0:00", "00:00", "12:00:00 AM"]
+                .iter()
+                .any(|midnight| cell.trim_end_matches(".000").ends_with(midnight))
+        };
+        let lacks_clock =
+            !has_clock || (chosen.len() == 1 && !clocks.is_empty() && self.cells(chosen[0]).all(is_midnight));
+        let completes = |column: &&usize| {
+            !chosen.contains(column)
+                && (is_finer_time(&self.columns.names[**column], !lacks_clock)
+                    || (lacks_clock && clocks.contains(column)))
+        };
         if let Some(&finer) = free.iter().find(completes).filter(|_| stated.is_empty() && self.rows.len() > 0) {
             return Err(self.undecided_time(&[&chosen[..], &[finer]].concat()));
         }
@@ -131,7 +146,10 @@ impl Glimpse {
 
     fn undecided_time(&self, columns: &[usize]) -> Error {
         let names: Vec<_> = columns.iter().map(|&column| self.refer(column).to_string()).collect();
-        let message = format!("the columns {} may all be part of the time; set `time.column`, and `time.format` if there are several", names.join(", "));
+        let message = format!(
+            "the columns {} may all be part of the time; set `time.column`, and `time.format` if there are several",
+            names.join(", ")
+        );
         Error::fatal(ErrorKind::Undecided, message)
     }
 
@@ -139,16 +157,24 @@ impl Glimpse {
     pub fn find_layout(&self, spec: &mut Spec) -> Result<()> {
         let roles: Vec<_> = self.columns.names.iter().take(64).map(|name| Role::of(name)).collect();
         let only = |role| {
-            let mut columns = (0..roles.len()).filter(|&column| roles[column] == Some(role) && !self.used.contains(&column));
+            let mut columns =
+                (0..roles.len()).filter(|&column| roles[column] == Some(role) && !self.used.contains(&column));
             columns.next().filter(|_| columns.next().is_none())
         };
         let names_types = |&column: &usize| self.cells(column).all(|cell| ValueType::named(cell).is_ok());
-        let [tag, value, quality, unit, description] = [Role::Tag, Role::Value, Role::Quality, Role::Unit, Role::Description].map(only);
+        let [tag, value, quality, unit, description] =
+            [Role::Tag, Role::Value, Role::Quality, Role::Unit, Role::Description].map(only);
         let known = [tag, value, quality, only(Role::Type).filter(names_types), unit, description];
-        let is_other = |column: &usize| !known.contains(&Some(*column)) && !self.used.contains(column) && self.cells(*column).next().is_some();
+        let is_other = |column: &usize| {
+            !known.contains(&Some(*column)) && !self.used.contains(column) && self.cells(*column).next().is_some()
+        };
         let other = (0..self.columns.len()).find(is_other);
         let is_quality = |column: usize| self.columns.names[column].to_lowercase().starts_with("qual");
-        let has_tags = tag.is_some() || (0..roles.len()).filter(|&column| roles[column] == Some(Role::Tag) && !self.used.contains(&column)).count() > 1;
+        let has_tags = tag.is_some()
+            || (0..roles.len())
+                .filter(|&column| roles[column] == Some(Role::Tag) && !self.used.contains(&column))
+                .count()
+                > 1;
         let is_long = value.is_some() && (has_tags || (other.is_none() && quality.is_some_and(is_quality)));
         if !is_long || matches!(spec.time.column, Some(TimeColumn::Beside(_))) {
             spec.layout = Some(Layout::Columns(spec::Columns::default()));
@@ -160,7 +186,12 @@ impl Glimpse {
             return Err(self.columns.blame(Error::fatal(ErrorKind::Undecided, message), other));
         }
         let refer = |column: Option<usize>| column.map(|column| self.refer(column));
-        spec.layout = Some(Layout::Rows(spec::Rows { value: refer(value), tag: refer(tag), quality: refer(quality).map(Into::into), value_type: refer(known[3]) }));
+        spec.layout = Some(Layout::Rows(spec::Rows {
+            value: refer(value),
+            tag: refer(tag),
+            quality: refer(quality).map(Into::into),
+            value_type: refer(known[3]),
+        }));
         let unit_key = spec.tags.unit_property.clone().unwrap_or_else(|| "unit".into());
         for (key, column) in [(unit_key, unit), ("Description".into(), description)] {
             if let Some(column) = column {

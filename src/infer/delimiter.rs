@@ -25,7 +25,9 @@ pub(super) struct Split {
 /// The spec with each delimiter that may be the file's, the likeliest first.
 pub(super) fn candidates(spec: &Spec, head: Head<'_>) -> Result<Vec<Split>> {
     let unmeasured = |spec: Spec| Split { spec, even: 0, timed: 0 };
-    let Some(text) = head.text().filter(|_| !spec.dialect.has_separator()) else { return Ok(vec![unmeasured(spec.clone())]) };
+    let Some(text) = head.text().filter(|_| !spec.dialect.has_separator()) else {
+        return Ok(vec![unmeasured(spec.clone())]);
+    };
     let with = |delimiter: &str| {
         let mut spec = spec.clone();
         spec.dialect.delimiter = Some(Delimiter::from(delimiter));
@@ -33,15 +35,20 @@ pub(super) fn candidates(spec: &Spec, head: Head<'_>) -> Result<Vec<Split>> {
     };
     if let Some(delimiter) = announced(text) {
         let mut spec = with(delimiter);
-        spec.table.skip_rows = spec.table.skip_rows.max((spec.table.header != Some(crate::spec::Header::Row(1))).into());
+        spec.table.skip_rows =
+            spec.table.skip_rows.max((spec.table.header != Some(crate::spec::Header::Row(1))).into());
         return Ok(vec![unmeasured(spec)]);
     }
     let present = CANDIDATES.into_iter().filter(|mark| memchr::memchr(mark.as_bytes()[0], text.as_bytes()).is_some());
-    let mut present: Vec<_> = present.map(with).filter_map(|spec| Some((Grammar::new(&spec.dialect).ok()?, spec))).collect();
+    let mut present: Vec<_> =
+        present.map(with).filter_map(|spec| Some((Grammar::new(&spec.dialect).ok()?, spec))).collect();
     if present.len() <= 1 {
         return Ok(vec![unmeasured(present.pop().map_or_else(|| with(","), |(_, spec)| spec))]);
     }
-    let mut splits = present.into_iter().map(|(grammar, spec)| measure(spec, Arc::new(grammar), head)).collect::<Result<Vec<_>>>()?;
+    let mut splits = present
+        .into_iter()
+        .map(|(grammar, spec)| measure(spec, Arc::new(grammar), head))
+        .collect::<Result<Vec<_>>>()?;
     splits.sort_by_key(|split| std::cmp::Reverse((split.timed, split.even)));
     Ok(splits)
 }
@@ -51,19 +58,27 @@ fn announced(text: &str) -> Option<&str> {
     let line = text.split(['\r', '\n']).next()?.trim_start_matches('"');
     let rest = line.get(4..).filter(|_| line[..4].eq_ignore_ascii_case("sep="))?;
     let (delimiter, padding) = rest.split_at_checked(rest.chars().next()?.len_utf8())?;
-    padding.trim_matches(|letter| delimiter.starts_with(letter) || "\" ".contains(letter)).is_empty().then_some(delimiter)
+    padding
+        .trim_matches(|letter| delimiter.starts_with(letter) || "\" ".contains(letter))
+        .is_empty()
+        .then_some(delimiter)
 }
 
 fn measure(spec: Spec, grammar: Arc<Grammar>, head: Head<'_>) -> Result<Split> {
     const ROWS: usize = 256;
     const PROBED: usize = 24;
     let (rows, _) = head.rows(&grammar, spec.limits.bounds()?, ROWS + spec.table.skip_rows.min(1 << 20) as usize);
-    let rows = rows.block().rows().skip(spec.table.skip_rows as usize).filter(|row| row.kind() == RowKind::Data && !row.is_empty());
+    let rows = rows
+        .block()
+        .rows()
+        .skip(spec.table.skip_rows as usize)
+        .filter(|row| row.kind() == RowKind::Data && !row.is_empty());
     let rows: Vec<_> = rows.take(ROWS).collect();
     let mut widths: Vec<_> = rows.iter().map(|row| row.len()).collect();
     widths.sort_unstable();
     let commonest = widths.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).filter(|same| same[0] > 1);
-    let has_time = |row: &&crate::block::RowRef<'_>| row.len() > 1 && row.trimmed().take(64).any(|cell| Look::of(cell).is_some());
+    let has_time =
+        |row: &&crate::block::RowRef<'_>| row.len() > 1 && row.trimmed().take(64).any(|cell| Look::of(cell).is_some());
     let timed = rows.iter().rev().step_by(rows.len().div_ceil(PROBED).max(1)).filter(has_time).count();
     Ok(Split { even: commonest.map_or(0, <[_]>::len), timed, spec })
 }
@@ -81,7 +96,9 @@ pub(super) fn most_even(mut splits: Vec<Split>) -> Result<Spec> {
     let mut best = splits.pop().expect("there is always a candidate");
     match splits.last() {
         Some(_) if best.even == 0 => best.spec.dialect.delimiter = Some(",".into()),
-        Some(rival) if (rival.even, rival.timed) == (best.even, best.timed) => return Err(undecided(&best.spec, &rival.spec)),
+        Some(rival) if (rival.even, rival.timed) == (best.even, best.timed) => {
+            return Err(undecided(&best.spec, &rival.spec));
+        }
         _ => {}
     }
     Ok(best.spec)

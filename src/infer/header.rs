@@ -43,8 +43,13 @@ pub(super) fn find(spec: &mut Spec, plan: &FilePlan, head: Head<'_>) -> Result<(
     const FIRST_LOOK: usize = 128;
     let look = |wanted| {
         let (rows, numbers) = head.rows(&plan.grammar, plan.layout.bounds, wanted);
-        let lines = numbers.into_iter().zip(rows.block().rows()).filter(|(number, row)| *number > spec.table.skip_rows && !row.is_empty());
-        let lines = lines.map(|(number, row)| Ok(Line { number, row, admitted: row.kind() == RowKind::Data && plan.table.admits(row.raw())? }));
+        let lines = numbers
+            .into_iter()
+            .zip(rows.block().rows())
+            .filter(|(number, row)| *number > spec.table.skip_rows && !row.is_empty());
+        let lines = lines.map(|(number, row)| {
+            Ok(Line { number, row, admitted: row.kind() == RowKind::Data && plan.table.admits(row.raw())? })
+        });
         let notation = spec.time.format.as_ref().map(|format| Notation::new("time.format", format)).transpose()?;
         Finder { spec, plan, lines: lines.take(wanted).collect::<Result<_>>()?, notation }.find(wanted == FIRST_LOOK)
     };
@@ -60,7 +65,8 @@ impl Finder<'_> {
         if self.lines.iter().all(|line| line.row.kind() == RowKind::Comment) && !partial {
             return Ok((Header::Present(true), None));
         }
-        let stated: Vec<_> = self.spec.table.names.iter().flat_map(Names::entries).map(|(_, name)| loose(name)).collect();
+        let stated: Vec<_> =
+            self.spec.table.names.iter().flat_map(Names::entries).map(|(_, name)| loose(name)).collect();
         let mut named: Vec<_> = self.plan.layout.sections.iter().flat_map(|section| section.named_columns()).collect();
         named.retain(|(_, column)| matches!(column, Column::Name(name) if !stated.contains(&loose(name.trim()))));
         let position = if named.is_empty() { self.above_data(partial)? } else { Some(self.with_columns(&named)?) };
@@ -79,10 +85,22 @@ impl Finder<'_> {
         let roles = self.spec.table.header_rows.as_deref().unwrap_or(&[HeaderRole::Name]);
         let mut closest: Option<(usize, Columns)> = None;
         for (position, first) in self.lines.iter().enumerate() {
-            let cells_at = |number| self.lines[position..].iter().take(roles.len()).find(|line| line.number == number).map(|line| self.cells(line));
-            let rows: Vec<_> = (first.number..).zip(roles).map(|(number, &role)| (role, cells_at(number).unwrap_or_default())).collect();
+            let cells_at = |number| {
+                self.lines[position..]
+                    .iter()
+                    .take(roles.len())
+                    .find(|line| line.number == number)
+                    .map(|line| self.cells(line))
+            };
+            let rows: Vec<_> = (first.number..)
+                .zip(roles)
+                .map(|(number, &role)| (role, cells_at(number).unwrap_or_default()))
+                .collect();
             let columns = Columns::compose(&rows, self.spec.table.names.as_ref(), 0);
-            let found = named.iter().filter(|(_, column)| matches!(column, Column::Name(name) if !columns.named(name).is_empty())).count();
+            let found = named
+                .iter()
+                .filter(|(_, column)| matches!(column, Column::Name(name) if !columns.named(name).is_empty()))
+                .count();
             if found == named.len() {
                 return Ok(position);
             } else if closest.as_ref().is_none_or(|(most, _)| found > *most) {
@@ -91,15 +109,25 @@ impl Finder<'_> {
         }
         let columns = closest.map(|(_, columns)| columns).unwrap_or_default();
         let missing = named.iter().find_map(|(key, column)| columns.find(key, column).err());
-        let fault = self.lines.first().filter(|line| line.row.kind() == RowKind::Fault).map(|line| line.row.fault().ending_read());
+        let fault = self
+            .lines
+            .first()
+            .filter(|line| line.row.kind() == RowKind::Fault)
+            .map(|line| line.row.fault().ending_read());
         Err(fault.or(missing).unwrap_or_else(no_data))
     }
 
     fn signature(&self, line: &Line<'_>) -> Option<Signature> {
         let cells = || line.row.trimmed().filter(|_| line.admitted);
         let is_stated = |cell| self.notation.as_ref().is_some_and(|notation| notation.date(cell).is_ok());
-        let is_text_time = |cell| matches!(Look::of(cell), Some(Look::DateTime | Look::Date | Look::Clock)) || is_stated(cell);
-        let timed = || cells().position(is_text_time).or_else(|| cells().position(|cell| Look::of(cell).is_some())).map(Signature::Timed);
+        let is_text_time =
+            |cell| matches!(Look::of(cell), Some(Look::DateTime | Look::Date | Look::Clock)) || is_stated(cell);
+        let timed = || {
+            cells()
+                .position(is_text_time)
+                .or_else(|| cells().position(|cell| Look::of(cell).is_some()))
+                .map(Signature::Timed)
+        };
         let numeric = || cells().find(|cell| !cell.is_empty()).is_some_and(is_number).then_some(Signature::Numeric);
         let time = &self.spec.time;
         match (&time.start, time.column.is_some() || time.text.is_some() || time.epoch.is_some()) {
@@ -118,7 +146,8 @@ impl Finder<'_> {
         let mut run = 0..0;
         for (position, line) in self.lines.iter().enumerate() {
             signatures.push(self.signature(line));
-            run = if position > 0 && signatures[position] == signatures[position - 1] { run.start } else { position }..position + 1;
+            run = if position > 0 && signatures[position] == signatures[position - 1] { run.start } else { position }
+                ..position + 1;
             if signatures[position].is_some() && run.len() >= longest.len() {
                 longest = run.clone();
             }
@@ -132,29 +161,47 @@ impl Finder<'_> {
         let Some(signature) = signatures.get(longest.start).copied().flatten() else { return self.without_data() };
         let anchor = if let Signature::Timed(column) = signature { column } else { 0 };
         let width = self.lines[longest].iter().map(|line| line.row.filled_len()).min().unwrap_or(0);
-        let data: Vec<_> = (0..signatures.len()).filter(|&position| signatures[position] == Some(signature)).take(MOST_STRAY_TIMES + 1).collect();
+        let data: Vec<_> = (0..signatures.len())
+            .filter(|&position| signatures[position] == Some(signature))
+            .take(MOST_STRAY_TIMES + 1)
+            .collect();
 
         if let Some(roles) = &self.spec.table.header_rows {
             let last = data[0].checked_sub(1).map(|last| self.lines[last].number);
-            let start = last.and_then(|last| self.lines.iter().position(|line| line.number + roles.len() as u64 == last + 1));
-            return start.map(Some).ok_or_else(|| Error::fatal(ErrorKind::Undecided, "the rows above the data do not fit `table.header_rows`; set `table.header`"));
+            let start =
+                last.and_then(|last| self.lines.iter().position(|line| line.number + roles.len() as u64 == last + 1));
+            return start.map(Some).ok_or_else(|| {
+                Error::fatal(
+                    ErrorKind::Undecided,
+                    "the rows above the data do not fit `table.header_rows`; set `table.header`",
+                )
+            });
         }
         // A preamble can have a time where the data has it. Then the names come later, and speak of time.
         let mut from = 0;
         for (strays, &first) in data.iter().enumerate() {
             let found = self.names_row(from..first, anchor, width);
-            if let Some(found) = found.filter(|&found| strays == 0 || self.cells(&self.lines[found]).get(anchor).is_some_and(|cell| speaks_of_time(cell))) {
+            if let Some(found) = found.filter(|&found| {
+                strays == 0 || self.cells(&self.lines[found]).get(anchor).is_some_and(|cell| speaks_of_time(cell))
+            }) {
                 return Ok(Some(found));
             }
             from = first + 1;
         }
         // Too narrow a header is still one: without it, its file would read as something else with no error.
-        let is_names = |line: &Line<'_>| line.row.kind() != RowKind::Comment && !line.row.cell(anchor).contains(|letter: char| letter.is_ascii_digit());
+        let is_names = |line: &Line<'_>| {
+            line.row.kind() != RowKind::Comment
+                && !line.row.cell(anchor).contains(|letter: char| letter.is_ascii_digit())
+        };
         match self.lines[..data[0]].iter().rposition(is_names) {
-            Some(found) if self.lines[found].row.kind() == RowKind::Fault => Err(self.lines[found].row.fault().ending_read()),
+            Some(found) if self.lines[found].row.kind() == RowKind::Fault => {
+                Err(self.lines[found].row.fault().ending_read())
+            }
             Some(found) if self.lines[found].row.filled_len() < width.min(2) => {
                 let message = "the row above the data does not name its columns; set `table.header`, or set it to false and set `table.skip_rows`";
-                Err(Error::fatal(ErrorKind::Undecided, message).at_line(self.lines[found].row.line()).showing(self.lines[found].row.raw()))
+                Err(Error::fatal(ErrorKind::Undecided, message)
+                    .at_line(self.lines[found].row.line())
+                    .showing(self.lines[found].row.raw()))
             }
             found => Ok(found),
         }
@@ -173,20 +220,30 @@ impl Finder<'_> {
         let candidate = |position: usize| {
             let cells = self.cells(&self.lines[position]);
             let own = cells.get(anchor).map_or("", String::as_str);
-            let others = || cells.iter().enumerate().filter(|&(column, cell)| column != anchor && !cell.is_empty()).map(|(_, cell)| cell.as_str());
+            let others = || {
+                cells
+                    .iter()
+                    .enumerate()
+                    .filter(|&(column, cell)| column != anchor && !cell.is_empty())
+                    .map(|(_, cell)| cell.as_str())
+            };
             let mostly = |test: fn(&str) -> bool| 2 * others().filter(|cell| test(cell)).count() > others().count();
-            let is_full = cells.iter().skip(width.max(1) - 1).any(|cell| !cell.is_empty()) && 2 * (others().count() + 1) > width;
+            let is_full =
+                cells.iter().skip(width.max(1) - 1).any(|cell| !cell.is_empty()) && 2 * (others().count() + 1) > width;
             let speaks = speaks_of_time(own);
             let is_rule = others().all(is_rule_line) && is_rule_line(own);
             (is_full && !is_rule && self.lines[position].row.kind() != RowKind::Fault).then(|| Candidate {
                 position,
                 speaks,
-                like_units: own.is_empty() || mostly(is_plainly_unit) || (mostly(may_be_unit) && (!speaks || may_be_unit(own) || is_plainly_unit(own))),
+                like_units: own.is_empty()
+                    || mostly(is_plainly_unit)
+                    || (mostly(may_be_unit) && (!speaks || may_be_unit(own) || is_plainly_unit(own))),
                 has_numbers: others().any(is_number),
                 like_data: !speaks && own.contains(|letter: char| letter.is_ascii_digit()) && others().any(is_number),
             })
         };
-        let candidates: Vec<_> = above.rev().take(MOST_BETWEEN).filter_map(candidate).filter(|row| !row.like_data).collect();
+        let candidates: Vec<_> =
+            above.rev().take(MOST_BETWEEN).filter_map(candidate).filter(|row| !row.like_data).collect();
         let best = (candidates.iter().find(|row| row.speaks && !row.like_units))
             .or_else(|| candidates.iter().find(|row| !row.like_units && !row.has_numbers))
             .or_else(|| candidates.iter().find(|row| !row.has_numbers))
@@ -198,27 +255,42 @@ impl Finder<'_> {
     fn without_data(&self) -> Result<Option<usize>> {
         let mut records = (0..self.lines.len()).filter(|&position| self.lines[position].row.kind() != RowKind::Comment);
         let first = records.next();
-        let is_units = |position: usize| self.lines[position].row.trimmed().any(may_be_unit) && !self.holds_data(&self.lines[position]);
+        let is_units = |position: usize| {
+            self.lines[position].row.trimmed().any(may_be_unit) && !self.holds_data(&self.lines[position])
+        };
         let is_alone = records.clone().count() <= 1 && records.all(is_units);
         // The spec may state a time that has no look of its own. Then the usual place is the only one to try.
-        let is_usual = self.spec.time.column.is_some() || self.spec.time.text.is_some() || self.spec.time.start.is_some();
-        first.filter(|&first| (is_alone || is_usual) && !self.holds_data(&self.lines[first])).map(Some).ok_or_else(no_data)
+        let is_usual =
+            self.spec.time.column.is_some() || self.spec.time.text.is_some() || self.spec.time.start.is_some();
+        first
+            .filter(|&first| (is_alone || is_usual) && !self.holds_data(&self.lines[first]))
+            .map(Some)
+            .ok_or_else(no_data)
     }
 
     fn holds_data(&self, line: &Line<'_>) -> bool {
         let values = &self.spec.values;
         let markers = || [&values.no_data, &values.bad, &values.skip].into_iter().flatten().flatten();
-        let is_marker = |cell: &str| is_default_marker(cell) || markers().any(|marker| !cell.is_empty() && marker.eq_ignore_ascii_case(cell));
+        let is_marker = |cell: &str| {
+            is_default_marker(cell) || markers().any(|marker| !cell.is_empty() && marker.eq_ignore_ascii_case(cell))
+        };
         let may_be_time = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count() >= 4;
-        line.row.kind() == RowKind::Fault || line.row.trimmed().any(|cell| is_number(cell) || parse_bool(cell).is_some() || is_marker(cell) || may_be_time(cell))
+        line.row.kind() == RowKind::Fault
+            || line
+                .row
+                .trimmed()
+                .any(|cell| is_number(cell) || parse_bool(cell).is_some() || is_marker(cell) || may_be_time(cell))
     }
 
     /// The roles from the header on, where rows with no numbers stand between it and the data.
     fn roles_below(&self, header: usize) -> Option<Vec<HeaderRole>> {
         const MOST_BETWEEN: usize = 4;
-        let below = || self.lines[header + 1..].iter().filter(|line| line.admitted || line.row.kind() == RowKind::Fault);
+        let below =
+            || self.lines[header + 1..].iter().filter(|line| line.admitted || line.row.kind() == RowKind::Fault);
         let count = below().take(MOST_BETWEEN + 1).position(|line| self.holds_data(line));
-        let count = count.or_else(|| (below().count() == 1 && below().all(|line| line.row.trimmed().any(may_be_unit))).then_some(1))?;
+        let count = count.or_else(|| {
+            (below().count() == 1 && below().all(|line| line.row.trimmed().any(may_be_unit))).then_some(1)
+        })?;
         let mut roles = vec![HeaderRole::Name];
         for line in below().take(count) {
             let (cells, names) = (self.cells(line), self.cells(&self.lines[header]));

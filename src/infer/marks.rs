@@ -72,7 +72,9 @@ impl MarkEvidence {
 
     pub fn decide(&self, key: &str, is_semicolon_file: bool) -> Result<Marks> {
         let undecided = || {
-            let message = format!("the mark in numbers such as this may be the decimal mark or group thousands; set `{key}.decimal` or `{key}.thousands`");
+            let message = format!(
+                "the mark in numbers such as this may be the decimal mark or group thousands; set `{key}.decimal` or `{key}.thousands`"
+            );
             Error::fatal(ErrorKind::Undecided, message).showing(self.example.as_deref().unwrap_or_default())
         };
         let decimal = match (self.decimal, self.either) {

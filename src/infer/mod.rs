@@ -60,9 +60,10 @@ pub(crate) fn for_samples(spec: &Spec, head: Head<'_>, name: Option<&Arc<str>>) 
         Ok(completed)
     });
     completed.map_err(|error| match head.text() {
-        Some(text) if text.bytes().take(64).filter(|&byte| byte == 0).count() > 4 => {
-            Error::fatal(ErrorKind::Encoding, "the text is full of NUL characters; if it is UTF-16, set `encoding` to \"utf-16le\" or \"utf-16be\"")
-        }
+        Some(text) if text.bytes().take(64).filter(|&byte| byte == 0).count() > 4 => Error::fatal(
+            ErrorKind::Encoding,
+            "the text is full of NUL characters; if it is UTF-16, set `encoding` to \"utf-16le\" or \"utf-16be\"",
+        ),
         _ => error,
     })
 }
@@ -85,7 +86,9 @@ fn choose(spec: &Spec, head: Head<'_>, name: Option<&Arc<str>>) -> Result<(Spec,
     fitting.sort_by(|a, b| a.0.total_cmp(&b.0));
     match (fitting.pop(), fitting.last(), first_failure) {
         (Some((fitness, ..)), _, Some(failure)) if fitness < 0.5 => Err(failure),
-        (Some((fitness, best, _)), Some((close, rival, _)), _) if *close > 0.0 && *close >= fitness => Err(delimiter::undecided(&best, rival)),
+        (Some((fitness, best, _)), Some((close, rival, _)), _) if *close > 0.0 && *close >= fitness => {
+            Err(delimiter::undecided(&best, rival))
+        }
         (Some((_, spec, survey)), ..) => Ok((spec, survey)),
         (None, _, failure) => Err(failure.unwrap_or_else(header::no_data)),
     }
@@ -99,7 +102,9 @@ fn find_structure(spec: &mut Spec, head: Head<'_>) -> Result<FilePlan> {
     let mut plan = FilePlan::new(spec)?;
     if !is_flat(spec) {
         let untimed = SectionSpec::all(spec).into_iter().find(|section| lacks_time(section.time.1));
-        return untimed.map_or(Ok(plan), |section| Err(Error::spec(&section.time.0, "with `records`, state the `column` that holds the time")));
+        return untimed.map_or(Ok(plan), |section| {
+            Err(Error::spec(&section.time.0, "with `records`, state the `column` that holds the time"))
+        });
     }
     if spec.table.header.is_none() {
         header::find(spec, &plan, head)?;

@@ -28,7 +28,11 @@ pub(super) struct Survey {
 
 /// The type of a tag that shows values of both these types.
 fn joined(a: Option<ValueType>, b: Option<ValueType>) -> Option<ValueType> {
-    [ValueType::AutoNumber, ValueType::AutoText, ValueType::AutoBool].into_iter().map(Some).find(|shown| [a, b].contains(shown)).flatten()
+    [ValueType::AutoNumber, ValueType::AutoText, ValueType::AutoBool]
+        .into_iter()
+        .map(Some)
+        .find(|shown| [a, b].contains(shown))
+        .flatten()
 }
 
 impl Survey {
@@ -44,12 +48,20 @@ impl Survey {
             for (position, row, cell) in out.picks(block) {
                 let (slot, shown) = (&out.slots.slots[position as usize], &mut shown[position as usize]);
                 let is_settled = *shown == Some(ValueType::AutoNumber) || slot.value_type != ValueType::Auto;
-                let shows_marks = needs_marks && !slot.rule.has_own_marks && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
-                if let Some(Content::Text(text, _)) = (shows_marks || !is_settled).then(|| out.content(position, row, cell)) {
-                    let is_in_file = row.kind_of(cell) == CellKind::Text && std::ptr::eq(text, crate::block::trim(row.text_of(cell)));
+                let shows_marks = needs_marks
+                    && !slot.rule.has_own_marks
+                    && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
+                if let Some(Content::Text(text, _)) =
+                    (shows_marks || !is_settled).then(|| out.content(position, row, cell))
+                {
+                    let is_in_file = row.kind_of(cell) == CellKind::Text
+                        && std::ptr::eq(text, crate::block::trim(row.text_of(cell)));
                     let is_number = shows_marks && is_in_file && marks.add(text);
                     if !is_settled {
-                        *shown = joined(*shown, Some(if is_number { ValueType::AutoNumber } else { ValueType::shown_by(text) }));
+                        *shown = joined(
+                            *shown,
+                            Some(if is_number { ValueType::AutoNumber } else { ValueType::shown_by(text) }),
+                        );
                     }
                 }
             }
@@ -63,7 +75,11 @@ impl Survey {
 
         let mut types = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (position, slot) in out.slots.slots.iter().enumerate().filter(|(_, slot)| slot.revision.is_ok()) {
-            let by_tag = plan.layout.sections.iter().any(|section| section.record_type == slot.record_type && section.tags_vary_by_row());
+            let by_tag = plan
+                .layout
+                .sections
+                .iter()
+                .any(|section| section.record_type == slot.record_type && section.tags_vary_by_row());
             let key = match &slot.rule.name {
                 _ if by_tag => out.registry.table.get(out.slots.tags[position]).to_string(),
                 Some(key) => key.clone(),
@@ -93,7 +109,8 @@ impl Survey {
             let texts = surveyed.trace.times.iter().take(ENOUGH);
             (tried, readable) = (tried + texts.len(), readable + texts.filter(is_readable).count());
         }
-        let whole = if self.rows == 0 { 1.0 } else { (self.rows as f64 - self.faults as f64).max(0.0) / self.rows as f64 };
+        let whole =
+            if self.rows == 0 { 1.0 } else { (self.rows as f64 - self.faults as f64).max(0.0) / self.rows as f64 };
         match tried {
             _ if self.failure.is_some() && readable == 0 => 0.0,
             0 => whole,
@@ -105,8 +122,11 @@ impl Survey {
     pub fn complete(mut self, spec: &mut Spec) -> Result<()> {
         let is_semicolon_file = matches!(&self.plan.grammar.separator, Separator::Marks(marks) if marks.iter().any(|mark| mark.trim() == ";"));
         let mut completed = Vec::new();
-        for ((section, plan), surveyed) in SectionSpec::all(spec).into_iter().zip(&self.plan.layout.sections).zip(&self.sections) {
-            let (mut time, mut values, mut quality) = (section.time.1.clone(), section.values.1.clone(), section.quality.1.clone());
+        for ((section, plan), surveyed) in
+            SectionSpec::all(spec).into_iter().zip(&self.plan.layout.sections).zip(&self.sections)
+        {
+            let (mut time, mut values, mut quality) =
+                (section.time.1.clone(), section.values.1.clone(), section.quality.1.clone());
             if time.format.is_none() && time.epoch.is_none() {
                 format::find(&section.time.0, &mut time, &surveyed.trace.times)?;
             }
@@ -119,7 +139,10 @@ impl Survey {
             }
             if plan.has_flags() && is_unset(&quality) {
                 if surveyed.has_binary_flags {
-                    let message = format!("the quality flags are 0 and 1, and vendors differ on which is good; list them under `{}`, or set its `scheme`", section.quality.0);
+                    let message = format!(
+                        "the quality flags are 0 and 1, and vendors differ on which is good; list them under `{}`, or set its `scheme`",
+                        section.quality.0
+                    );
                     return Err(Error::fatal(ErrorKind::Undecided, message));
                 }
                 quality.scheme = Some(QualityScheme::OpcDa);
@@ -127,7 +150,9 @@ impl Survey {
             completed.push((time, values, quality));
         }
         if let Some(Layout::Records(records)) = &mut spec.layout {
-            for (own, (time, values, quality)) in records.types.values_mut().filter(|own| own.layout.is_some()).zip(completed) {
+            for (own, (time, values, quality)) in
+                records.types.values_mut().filter(|own| own.layout.is_some()).zip(completed)
+            {
                 (own.time, own.values, own.quality) = (Some(time), Some(values), Some(quality));
             }
         } else if let Some(only) = completed.pop() {

@@ -11,7 +11,11 @@ fn words(name: &str) -> Vec<String> {
         }
         parted.push(letter);
     }
-    loose(&parted).split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    loose(&parted)
+        .split(|letter: char| !letter.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_one_of(word: &str, known: &str) -> bool {
@@ -48,8 +52,11 @@ pub(super) enum Role {
 impl Role {
     pub fn of(name: &str) -> Option<Self> {
         const NAMES: [(Role, &str); 6] = [
-            (Role::Tag, "tag tagname tagid name point pointname pointid sensor sensorname sensorid variable variablename varname \
-                signal signalname channel metric parameter item itemid series measurement messstelle"),
+            (
+                Role::Tag,
+                "tag tagname tagid name point pointname pointid sensor sensorname sensorid variable variablename varname \
+                signal signalname channel metric parameter item itemid series measurement messstelle",
+            ),
             (Role::Value, "value val reading varvalue tagvalue wert messwert valeur valor valore waarde"),
             (Role::Quality, "quality qualitycode qualityflag status statuscode flag qualität qualité"),
             (Role::Type, "datatype valuetype type"),

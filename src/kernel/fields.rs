@@ -98,7 +98,8 @@ impl FieldEnds {
 
                 let mut filled = 0;
                 for (eighth, byte) in separators.to_le_bytes().into_iter().enumerate() {
-                    let positions = u32x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + (at + 8 * eighth) as u32;
+                    let positions =
+                        u32x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + (at + 8 * eighth) as u32;
                     positions.store_slice(&mut room[filled & 63..][..8]);
                     filled += byte.count_ones() as usize;
                 }

@@ -73,13 +73,20 @@ pub(super) struct Binding {
 }
 
 fn neighbour(key: &str, columns: &Columns, column: usize, distance: i32) -> Result<usize> {
-    let missing = || Error::fatal(ErrorKind::Header, format!("`{key}`: the table has no column {distance} beside this one"));
+    let missing =
+        || Error::fatal(ErrorKind::Header, format!("`{key}`: the table has no column {distance} beside this one"));
     let found = column.checked_add_signed(distance as isize).filter(|&found| found < columns.len() && distance != 0);
     found.ok_or_else(|| columns.blame(missing(), column))
 }
 
 impl Binding {
-    pub fn new(plan: &SectionPlan, file: &FileContext<'_>, columns: Arc<Columns>, clock: &mut Clock, out: &mut Output) -> Result<Self> {
+    pub fn new(
+        plan: &SectionPlan,
+        file: &FileContext<'_>,
+        columns: Arc<Columns>,
+        clock: &mut Clock,
+        out: &mut Output,
+    ) -> Result<Self> {
         let shape = &plan.shape;
         let find = |field: &str, column| columns.find(&format!("{}.{field}", shape.key), column);
         let time = clock.bind(&plan.time, file, &columns)?;
@@ -101,20 +108,32 @@ impl Binding {
         let mut lane = |column| out.folds.lane((plan.record_type, column));
         let mut beside = |&column: &usize| {
             let quality = match shape.quality {
-                Some(QualityColumn::Beside(distance)) => Some(neighbour(&format!("{}.quality", shape.key), &columns, column, distance)?),
+                Some(QualityColumn::Beside(distance)) => {
+                    Some(neighbour(&format!("{}.quality", shape.key), &columns, column, distance)?)
+                }
                 _ => None,
             };
-            let time = if let TimeSource::Beside(distance) = time.source { Some(neighbour("time.column", &columns, column, distance)?) } else { None };
+            let time = if let TimeSource::Beside(distance) = time.source {
+                Some(neighbour("time.column", &columns, column, distance)?)
+            } else {
+                None
+            };
             Ok(Beside { quality, time: time.map(|column| (column, lane(Some(column)))) })
         };
         let beside = values.iter().map(&mut beside).collect::<Result<Vec<_>>>()?;
-        let quality = if let Some(QualityColumn::Column(column)) = &shape.quality { Some(find("quality", column)?) } else { None };
+        let quality = if let Some(QualityColumn::Column(column)) = &shape.quality {
+            Some(find("quality", column)?)
+        } else {
+            None
+        };
         let (mut step, mut ranges, mut on_wall_clock) = (None, None, false);
         if let ShapeKind::Across { step: template, ranges: stated, clock, .. } = &shape.kind {
             (step, on_wall_clock) = (Some(file.bind(template, &columns)?), *clock == Some(crate::spec::Clock::Wall));
             if let Some((stated, hierarchy)) = stated.as_ref().zip(file.hierarchy) {
                 let key = format!("{}.quality_ranges", shape.key);
-                let locate = |which: usize| hierarchy.locate(&key, stated.record_type, &stated.columns[which], &file.heading.columns);
+                let locate = |which: usize| {
+                    hierarchy.locate(&key, stated.record_type, &stated.columns[which], &file.heading.columns)
+                };
                 ranges = Some((stated.record_type, [locate(0)?, locate(1)?, locate(2)?]));
             }
         }
@@ -130,14 +149,28 @@ impl Binding {
         Ok(Self {
             values: values.iter().map(|&column| column as u32).collect(),
             slot_step: plan.has_tag_per_column().into(),
-            keeps_empty: matches!(shape.kind, ShapeKind::Rows) || plan.values.all().any(|rule| rule.names_empty_cells()),
-            is_uniform: !on_wall_clock && !beside.iter().any(has_own) && plan.values.all().all(|rule| rule.quality.is_none()),
+            keeps_empty: matches!(shape.kind, ShapeKind::Rows)
+                || plan.values.all().any(|rule| rule.names_empty_cells()),
+            is_uniform: !on_wall_clock
+                && !beside.iter().any(has_own)
+                && plan.values.all().all(|rule| rule.quality.is_none()),
             lane: lane(None),
             keyed_by_parent: key_cells.iter().all(|cell| matches!(cell, Cell::Parent(..))),
             keys: Keys::default(),
             key: Vec::new(),
             latest: None,
-            columns, beside, unmapped, quality, time, step, ranges, sources, tag_column, type_column, templates, key_cells,
+            columns,
+            beside,
+            unmapped,
+            quality,
+            time,
+            step,
+            ranges,
+            sources,
+            tag_column,
+            type_column,
+            templates,
+            key_cells,
         })
     }
 
@@ -185,7 +218,11 @@ impl Binding {
 
     #[cold]
     fn add_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
-        let own = self.tag_column.map(|column| Source::new(plan, &trim(row.row.cell(column)).into(), None, None)).transpose()?.flatten();
+        let own = self
+            .tag_column
+            .map(|column| Source::new(plan, &trim(row.row.cell(column)).into(), None, None))
+            .transpose()?
+            .flatten();
         let sources = if self.tag_column.is_some() { own.as_slice() } else { &self.sources };
         let first = out.slots.slots.len();
         for source in sources {
@@ -196,41 +233,87 @@ impl Binding {
         let slots = out.slots.tags[first..].iter().zip(&out.slots.slots[first..]).zip(&self.values);
         for ((tag, _), &column) in slots.filter(|((_, slot), _)| sources.len() > 1 && slot.revision.is_ok()) {
             if let Some(earlier) = reached.insert(tag, column + 1) {
-                let message = format!("this column and column {earlier} give the same tag; tell them apart with `table.names`, or leave one out");
-                return Err(self.columns.blame(Error::fatal(ErrorKind::Tag, message).showing(out.registry.table.get(*tag).name()), column as usize));
+                let message = format!(
+                    "this column and column {earlier} give the same tag; tell them apart with `table.names`, or leave one out"
+                );
+                return Err(self.columns.blame(
+                    Error::fatal(ErrorKind::Tag, message).showing(out.registry.table.get(*tag).name()),
+                    column as usize,
+                ));
             }
         }
         Ok(if sources.is_empty() { UNMAPPED } else { first as u32 })
     }
 
-    fn slot(&self, plan: &SectionPlan, source: &Source, row: &RowContext<'_>, out: &mut Output) -> Result<(TagId, Slot)> {
+    fn slot(
+        &self,
+        plan: &SectionPlan,
+        source: &Source,
+        row: &RowContext<'_>,
+        out: &mut Output,
+    ) -> Result<(TagId, Slot)> {
         let Source { name, named, rule, column } = source;
-        let units = Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
+        let units =
+            Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
         let render = |template: &Template<Cell>, name: &str| {
             let mut text = String::new();
             template.render(&mut text, |&cell| if cell == Cell::Name { name } else { row.text(cell) }).map(|()| text)
         };
-        let blame = |column: Option<usize>| move |error| if let Some(column) = column { self.columns.blame(error, column) } else { error };
-        let declared = self.type_column.map(|column| trim(row.row.cell(column))).filter(|name| !name.is_empty()).map(ValueType::named).transpose();
-        let claim = plan.tags.finish(named.clone(), units, &self.templates, render).map_err(blame(self.tag_column));
-        let (tag, revision, value_type) = match claim.and_then(|claim| Ok((claim, declared.map_err(blame(self.type_column))?))) {
-            Ok((claim, declared)) => {
-                let (tag, revision) = out.registry.claim(&claim).map_err(blame(column.or(self.tag_column)))?;
-                let by_tag = || (!plan.values.by_tag.is_empty()).then(|| plan.values.by_tag.get(&claim.tag.to_string()).copied()).flatten();
-                (tag, Ok(revision), declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto)).or_else(by_tag))
-            }
-            Err(error) if error.ends_read() => return Err(error),
-            Err(error) => (TagId(0), Err(error), None),
+        let blame = |column: Option<usize>| {
+            move |error| if let Some(column) = column { self.columns.blame(error, column) } else { error }
         };
+        let declared = self
+            .type_column
+            .map(|column| trim(row.row.cell(column)))
+            .filter(|name| !name.is_empty())
+            .map(ValueType::named)
+            .transpose();
+        let claim = plan.tags.finish(named.clone(), units, &self.templates, render).map_err(blame(self.tag_column));
+        let (tag, revision, value_type) =
+            match claim.and_then(|claim| Ok((claim, declared.map_err(blame(self.type_column))?))) {
+                Ok((claim, declared)) => {
+                    let (tag, revision) = out.registry.claim(&claim).map_err(blame(column.or(self.tag_column)))?;
+                    let by_tag = || {
+                        (!plan.values.by_tag.is_empty())
+                            .then(|| plan.values.by_tag.get(&claim.tag.to_string()).copied())
+                            .flatten()
+                    };
+                    (
+                        tag,
+                        Ok(revision),
+                        declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto)).or_else(by_tag),
+                    )
+                }
+                Err(error) if error.ends_read() => return Err(error),
+                Err(error) => (TagId(0), Err(error), None),
+            };
         let quality = rule.quality.as_ref().map(|column| self.columns.find("values.by_name", column)).transpose()?;
-        let (rule, name, columns, value_type) = (rule.clone(), name.clone(), self.columns.clone(), value_type.unwrap_or(ValueType::Auto));
-        Ok((tag, Slot { revision, rule, value_type, record_type: plan.record_type, name, quality, columns, empty_is_missing: matches!(plan.shape.kind, ShapeKind::Rows) }))
+        let (rule, name, columns, value_type) =
+            (rule.clone(), name.clone(), self.columns.clone(), value_type.unwrap_or(ValueType::Auto));
+        Ok((
+            tag,
+            Slot {
+                revision,
+                rule,
+                value_type,
+                record_type: plan.record_type,
+                name,
+                quality,
+                columns,
+                empty_is_missing: matches!(plan.shape.kind, ShapeKind::Rows),
+            },
+        ))
     }
 }
 
 impl Source {
     /// Nothing for a name that `tags.map` drops.
-    fn new(plan: &SectionPlan, name: &Arc<str>, rule: Option<&Arc<ValueRule>>, column: Option<usize>) -> Result<Option<Self>> {
+    fn new(
+        plan: &SectionPlan,
+        name: &Arc<str>,
+        rule: Option<&Arc<ValueRule>>,
+        column: Option<usize>,
+    ) -> Result<Option<Self>> {
         let rule = plan.values.by_name.get(&**name).or(rule).unwrap_or(&plan.values.general).clone();
         Ok(plan.tags.rename(name)?.map(|named| Self { name: name.clone(), named, rule, column }))
     }
@@ -240,7 +323,7 @@ impl Source {
 fn rules_by_column<'p>(plan: &'p SectionPlan, columns: &Columns) -> HashMap<usize, &'p Arc<ValueRule>> {
     let mut rules: Vec<_> = plan.values.by_name.iter().collect();
     rules.sort_by_key(|&(name, _)| name);
-    rules.into_iter().filter_map(|(name, rule)| if let [column] = columns.named(name)[..] { Some((column, rule)) } else { None }).collect()
+    rules.into_iter().filter_map(|(name, rule)| Some((columns.only(name)?, rule))).collect()
 }
 
 fn value_columns(plan: &SectionPlan, columns: &Columns) -> Result<Vec<usize>> {
@@ -254,13 +337,17 @@ fn value_columns(plan: &SectionPlan, columns: &Columns) -> Result<Vec<usize>> {
         left_out[column] = true;
     }
     let field = if matches!(shape.kind, ShapeKind::Rows) { "value" } else { "select" };
-    let mut values = shape.select.as_ref().map_or_else(|| Ok((0..columns.len()).collect()), |selection| select(field, selection))?;
+    let mut values =
+        shape.select.as_ref().map_or_else(|| Ok((0..columns.len()).collect()), |selection| select(field, selection))?;
     values.retain(|&column| !left_out[column]);
     if plan.has_tag_per_column() {
         values.sort_unstable();
     }
     if values.is_empty() && plan.record_type.is_none() {
-        return Err(Error::fatal(ErrorKind::Header, format!("no column is left for values; check `dialect.delimiter` and `{}.select`", shape.key)));
+        return Err(Error::fatal(
+            ErrorKind::Header,
+            format!("no column is left for values; check `dialect.delimiter` and `{}.select`", shape.key),
+        ));
     }
     Ok(values)
 }

@@ -81,13 +81,32 @@ impl Clock {
     pub fn new(plan: &TimePlan) -> Self {
         let (zone_text, zones, text, start, step) = Default::default();
         let (reader, rules) = (TimeReader::new(plan.rules.clone()), plan.rules.clone());
-        Self { reader, rules, zone: Zone::missing(), zone_text, zones, decimal: plan.decimal, from_sheet: false, text, start, step, parent_line: 0, rows: 0, deltas: 0, trace: None }
+        Self {
+            reader,
+            rules,
+            zone: Zone::missing(),
+            zone_text,
+            zones,
+            decimal: plan.decimal,
+            from_sheet: false,
+            text,
+            start,
+            step,
+            parent_line: 0,
+            rows: 0,
+            deltas: 0,
+            trace: None,
+        }
     }
 
     pub fn bind(&mut self, plan: &TimePlan, file: &FileContext<'_>, columns: &Columns) -> Result<TimeCells> {
         self.from_sheet = file.heading.is_sheet;
         let bind = |template| file.bind(template, columns);
-        let source = match plan.source.as_ref().ok_or_else(|| Error::fatal(ErrorKind::Undecided, "the rows' times are not stated; set `time.column`"))? {
+        let source = match plan
+            .source
+            .as_ref()
+            .ok_or_else(|| Error::fatal(ErrorKind::Undecided, "the rows' times are not stated; set `time.column`"))?
+        {
             TimeSource::Text(text) => TimeSource::Text(bind(text)?),
             TimeSource::Beside(distance) => TimeSource::Beside(*distance),
             TimeSource::Counted { start, count } => {
@@ -102,12 +121,15 @@ impl Clock {
         let own = |cell: &Cell| if let Cell::Own(column) = cell { Some(*column) } else { None };
         let (lone_column, first_column) = match &source {
             TimeSource::Text(text) => (text.lone_hole().and_then(own), text.holes().find_map(own)),
-            TimeSource::Counted { count: Count::Elapsed(column, _) | Count::Delta(column, _), .. } => (None, Some(*column)),
+            TimeSource::Counted { count: Count::Elapsed(column, _) | Count::Delta(column, _), .. } => {
+                (None, Some(*column))
+            }
             _ => (None, None),
         };
         let zoning = match &plan.zone {
             Zoning::Fixed(zone) => Zoning::Fixed(zone.clone()),
-            Zoning::ByRow(zone) => Zoning::new(Some(bind(zone)?), &self.rules).unwrap_or_else(|error| Zoning::Fixed(Zone::unusable(error.ending_read()))),
+            Zoning::ByRow(zone) => Zoning::new(Some(bind(zone)?), &self.rules)
+                .unwrap_or_else(|error| Zoning::Fixed(Zone::unusable(error.ending_read()))),
         };
         let zone = match zoning {
             Zoning::Fixed(zone) => {
@@ -142,14 +164,24 @@ impl Clock {
     #[inline(never)]
     fn unlike_cell_time(&mut self, column: usize, row: &RowContext<'_>) -> Result<Written> {
         let cell = row.row.span(column);
-        read(&mut self.reader, &self.zone, &mut self.trace, row.row.text_of(cell), row.row.kind_of(cell) == CellKind::Date)
+        read(
+            &mut self.reader,
+            &self.zone,
+            &mut self.trace,
+            row.row.text_of(cell),
+            row.row.kind_of(cell) == CellKind::Date,
+        )
     }
 
     fn composed_time(&mut self, cells: &TimeCells, row: &RowContext<'_>) -> Result<Written> {
         match &cells.source {
             TimeSource::Text(template) => {
                 row.render(template, &mut self.text)?;
-                if let Some(written) = self.reader.read_alike(self.text.as_bytes()).filter(|_| self.trace.is_none() && !are_date_cells(template, row)) {
+                if let Some(written) = self
+                    .reader
+                    .read_alike(self.text.as_bytes())
+                    .filter(|_| self.trace.is_none() && !are_date_cells(template, row))
+                {
                     return Ok(written);
                 }
                 read(&mut self.reader, &self.zone, &mut self.trace, &self.text, are_date_cells(template, row))
@@ -159,15 +191,23 @@ impl Clock {
         }
     }
 
-    fn counted_time(&mut self, start: &Template<Cell>, count: &Count<Cell, usize>, row: &RowContext<'_>) -> Result<i64> {
+    fn counted_time(
+        &mut self,
+        start: &Template<Cell>,
+        count: &Count<Cell, usize>,
+        row: &RowContext<'_>,
+    ) -> Result<i64> {
         let start = self.start_of(start, row);
         let index = self.rows;
         self.rows += 1;
         let mut number = |text: &str| self.trace.as_mut().map(|trace| trace.note_number(text)).is_none();
         let since = match count {
-            Count::Elapsed(column, unit) if number(row.row.cell(*column)) => amount(trim(row.row.cell(*column)), self.decimal, *unit, 0)?,
+            Count::Elapsed(column, unit) if number(row.row.cell(*column)) => {
+                amount(trim(row.row.cell(*column)), self.decimal, *unit, 0)?
+            }
             Count::Delta(column, unit) if number(row.row.cell(*column)) => {
-                let delta = amount(trim(row.row.cell(*column)), self.decimal, *unit, DELTA_EXPONENT).map_err(Error::ending_read)?;
+                let delta = amount(trim(row.row.cell(*column)), self.decimal, *unit, DELTA_EXPONENT)
+                    .map_err(Error::ending_read)?;
                 self.deltas = self.deltas.saturating_add(delta);
                 divide(self.deltas, 10_i128.pow(DELTA_EXPONENT.unsigned_abs()), Rounding::HalfUp).unwrap_or_default()
             }
@@ -181,11 +221,14 @@ impl Clock {
     fn start_of(&mut self, template: &Template<Cell>, row: &RowContext<'_>) -> Result<i64> {
         let (start, changed) = self.start.get(template, row, |text| {
             let as_date_cells = |error| self.reader.read_date_cells(text).ok().filter(|_| self.from_sheet).ok_or(error);
-            let written = read(&mut TimeReader::new(self.rules.clone()), &self.zone, &mut self.trace, text, false).or_else(as_date_cells)?;
+            let written = read(&mut TimeReader::new(self.rules.clone()), &self.zone, &mut self.trace, text, false)
+                .or_else(as_date_cells)?;
             self.rules.place(written, &mut self.zone)?.settled()
         })?;
         let parent_line = if template.constant().is_some() { 0 } else { row.parent_line() };
-        if (std::mem::replace(&mut self.parent_line, parent_line) != parent_line) | (changed && template.constant().is_none()) {
+        if (std::mem::replace(&mut self.parent_line, parent_line) != parent_line)
+            | (changed && template.constant().is_none())
+        {
             (self.rows, self.deltas) = (0, 0);
         }
         Ok(*start)
@@ -204,11 +247,19 @@ impl Clock {
     }
 
     /// Lets a row that gives no samples take its step. The deltas cannot go on past a faulty one.
-    pub fn pass(&mut self, plan: &TimePlan, cells: Option<&TimeCells>, row: &RowContext<'_>, is_faulty: bool) -> Result<()> {
+    pub fn pass(
+        &mut self,
+        plan: &TimePlan,
+        cells: Option<&TimeCells>,
+        row: &RowContext<'_>,
+        is_faulty: bool,
+    ) -> Result<()> {
         if is_faulty && matches!(plan.source, Some(TimeSource::Counted { count: Count::Delta(..), .. })) {
             return Err(row.row.fault().ending_read());
         }
-        if let Some(TimeSource::Counted { start, .. }) = cells.map(|cells| &cells.source).filter(|_| row.parent_line() != 0) {
+        if let Some(TimeSource::Counted { start, .. }) =
+            cells.map(|cells| &cells.source).filter(|_| row.parent_line() != 0)
+        {
             // A bad start is reported by the rows that need it.
             self.start_of(start, row).ok();
         }
@@ -248,7 +299,13 @@ impl Trace {
     }
 }
 
-fn read(reader: &mut TimeReader, zone: &Zone, trace: &mut Option<Trace>, text: &str, is_date_cell: bool) -> Result<Written> {
+fn read(
+    reader: &mut TimeReader,
+    zone: &Zone,
+    trace: &mut Option<Trace>,
+    text: &str,
+    is_date_cell: bool,
+) -> Result<Written> {
     match trace {
         Some(trace) => {
             trace.times.extend((!is_date_cell).then(|| trim(text).to_owned()));
@@ -262,6 +319,7 @@ fn read(reader: &mut TimeReader, zone: &Zone, trace: &mut Option<Trace>, text: &
 /// Whether every cell that the template takes is a workbook's date or time cell.
 #[inline]
 fn are_date_cells(template: &Template<Cell>, row: &RowContext<'_>) -> bool {
-    let is_date = |cell: &Cell| matches!(cell, Cell::Own(column) if row.row.kind_of(row.row.span(*column)) == CellKind::Date);
+    let is_date =
+        |cell: &Cell| matches!(cell, Cell::Own(column) if row.row.kind_of(row.row.span(*column)) == CellKind::Date);
     template.holes().all(is_date) && template.constant().is_none()
 }

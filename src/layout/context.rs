@@ -35,15 +35,27 @@ impl FileContext<'_> {
                 Hole::Name => Filling::Hole(Cell::Name),
                 Hole::Block => Filling::Hole(Cell::Block),
                 Hole::File => {
-                    let unnamed = || Error::fatal(ErrorKind::Spec, format!("`{key}` uses `{{@file}}`, and this input has no name; give it one with `with_name`"));
+                    let unnamed = || {
+                        Error::fatal(
+                            ErrorKind::Spec,
+                            format!(
+                                "`{key}` uses `{{@file}}`, and this input has no name; give it one with `with_name`"
+                            ),
+                        )
+                    };
                     Filling::Text(file_stem(self.name.ok_or_else(unnamed)?).into())
                 }
                 Hole::Cell(row, column) => Filling::Text(self.heading.cell(key, *row, *column)?.into()),
                 Hole::After(label) => Filling::Text(self.heading.after(key, label)?.into()),
-                Hole::Parent(parent, column) => match self.hierarchy.and_then(|plan| Some((plan, plan.position(parent)?))) {
-                    Some((plan, parent)) => Filling::Hole(Cell::Parent(parent, plan.locate(key, parent, column, &self.heading.columns)?)),
-                    None => Filling::Text(String::new()),
-                },
+                Hole::Parent(parent, column) => {
+                    match self.hierarchy.and_then(|plan| Some((plan, plan.position(parent)?))) {
+                        Some((plan, parent)) => Filling::Hole(Cell::Parent(
+                            parent,
+                            plan.locate(key, parent, column, &self.heading.columns)?,
+                        )),
+                        None => Filling::Text(String::new()),
+                    }
+                }
             })
         })
     }
@@ -63,7 +75,9 @@ impl<'r> RowContext<'r> {
     pub fn text(&self, cell: Cell) -> &'r str {
         match cell {
             Cell::Own(column) => self.row.cell(column),
-            Cell::Parent(parent, column) => self.family.and_then(|family| family.ancestor(self.position, parent)).map_or("", |row| column.cell(row)),
+            Cell::Parent(parent, column) => {
+                self.family.and_then(|family| family.ancestor(self.position, parent)).map_or("", |row| column.cell(row))
+            }
             Cell::Block => self.block,
             Cell::Name => "",
         }
@@ -97,7 +111,12 @@ impl<T> Default for Latest<T> {
 impl<T> Latest<T> {
     /// What `make` makes of the template's text for this row, and whether that text has changed.
     #[inline]
-    pub fn get(&mut self, template: &Template<Cell>, row: &RowContext<'_>, make: impl FnOnce(&str) -> Result<T>) -> Result<(&mut T, bool)> {
+    pub fn get(
+        &mut self,
+        template: &Template<Cell>,
+        row: &RowContext<'_>,
+        make: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<(&mut T, bool)> {
         let mut changed = self.made.is_none();
         if changed || template.constant().is_none() {
             row.render(template, &mut self.fresh)?;
@@ -110,7 +129,13 @@ impl<T> Latest<T> {
         match &mut self.made {
             Some(made) => Ok((made, changed)),
             // Every row would fail where the text is the same for all.
-            empty => Ok((empty.insert(make(&self.text).map_err(|error| if template.constant().is_some() { error.ending_read() } else { error })?), true)),
+            empty => Ok((
+                empty.insert(
+                    make(&self.text)
+                        .map_err(|error| if template.constant().is_some() { error.ending_read() } else { error })?,
+                ),
+                true,
+            )),
         }
     }
 }

@@ -61,7 +61,11 @@ impl Folds {
 
     #[cold]
     pub(super) fn doubt(&mut self, lane: usize, doubt: Doubt, batch: &mut Batch) {
-        if self.lanes[lane].run.first().is_some_and(|first| first.earlier.abs_diff(doubt.earlier) >= first.later.abs_diff(first.earlier)) {
+        if self.lanes[lane]
+            .run
+            .first()
+            .is_some_and(|first| first.earlier.abs_diff(doubt.earlier) >= first.later.abs_diff(first.earlier))
+        {
             self.decide(lane, Some(doubt.earlier), batch);
         }
         self.lanes[lane].run.push(doubt);
@@ -91,7 +95,10 @@ impl Folds {
     /// Follows the removal of the samples at these rising positions.
     pub(super) fn follow(&mut self, removed: &[usize]) {
         let Some(&first) = removed.first().filter(|_| self.open > 0 || !self.undecided.is_empty()) else { return };
-        let runs = self.lanes.iter_mut().flat_map(|lane| lane.run.iter_mut().rev().take_while(|doubt| doubt.samples.end > first));
+        let runs = self
+            .lanes
+            .iter_mut()
+            .flat_map(|lane| lane.run.iter_mut().rev().take_while(|doubt| doubt.samples.end > first));
         for doubt in runs.chain(&mut self.undecided) {
             doubt.samples = position_after(doubt.samples.start, removed)..position_after(doubt.samples.end, removed);
         }
@@ -123,7 +130,9 @@ impl Folds {
 
 /// For each row, whether it comes after the one place where the clock turns back.
 fn by_turning_back(run: &[Doubt], newest_first: bool) -> Option<Vec<bool>> {
-    let turns = |pair: &[Doubt]| if newest_first { pair[1].earlier > pair[0].earlier } else { pair[1].earlier < pair[0].earlier };
+    let turns = |pair: &[Doubt]| {
+        if newest_first { pair[1].earlier > pair[0].earlier } else { pair[1].earlier < pair[0].earlier }
+    };
     let mut turning = run.windows(2).enumerate().filter(|(_, pair)| turns(pair));
     let (last_of_first, _) = turning.next().filter(|_| turning.next().is_none())?;
     Some((0..run.len()).map(|position| position > last_of_first).collect())
@@ -132,7 +141,8 @@ fn by_turning_back(run: &[Doubt], newest_first: bool) -> Option<Vec<bool>> {
 /// For each row, whether its series has had its time before, if each has each time exactly twice.
 fn by_repeating(run: &[Doubt]) -> Option<Vec<bool>> {
     let mut counts = HashMap::<_, usize>::default();
-    let mut count = |doubt: &Doubt| *counts.entry((doubt.series, doubt.earlier)).and_modify(|count| *count += 1).or_insert(1);
+    let mut count =
+        |doubt: &Doubt| *counts.entry((doubt.series, doubt.earlier)).and_modify(|count| *count += 1).or_insert(1);
     let seconds = run.iter().map(|doubt| count(doubt) > 1).collect();
     counts.values().all(|&count| count == 2).then_some(seconds)
 }

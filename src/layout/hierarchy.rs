@@ -51,7 +51,7 @@ impl Position {
         }
     }
 
-    fn new(key: &str, column: &Column, names: &Columns) -> Result<Self> {
+    pub fn new(key: &str, column: &Column, names: &Columns) -> Result<Self> {
         match *column {
             Column::Number(number) if number > 0 => Ok(Self::FromStart(number as usize - 1)),
             Column::Number(number) if number < 0 => Ok(Self::FromEnd(number.unsigned_abs() as usize)),
@@ -73,7 +73,8 @@ impl HierarchyPlan {
             let path = |field: &str| format!("layout.records.types.{key}.{field}");
             let parent = own.parent.as_ref().map(|parent| {
                 let found = records.types.iter().enumerate().find(|(_, (key, _))| *key == parent);
-                let (position, (_, parent)) = found.ok_or_else(|| Error::spec(&path("parent"), format_args!("{parent:?} is not among the types")))?;
+                let (position, (_, parent)) = found
+                    .ok_or_else(|| Error::spec(&path("parent"), format_args!("{parent:?} is not among the types")))?;
                 if keyed && own.keys.len() <= parent.keys.len() {
                     return Err(Error::spec(&path("keys"), "a child needs its parent's keys and at least one more"));
                 }
@@ -83,14 +84,31 @@ impl HierarchyPlan {
             for column in &own.keys {
                 columns.as_ref().map(|columns| columns.find(&path("keys"), column)).transpose()?;
             }
-            Ok(TypePlan { key: key.trim().into(), parent: parent.transpose()?, columns, keys: own.keys.clone(), descendants: Vec::new(), gathers: false })
+            Ok(TypePlan {
+                key: key.trim().into(),
+                parent: parent.transpose()?,
+                columns,
+                keys: own.keys.clone(),
+                descendants: Vec::new(),
+                gathers: false,
+            })
         };
-        let mut plan = Self { type_column, types: records.types.iter().map(plan_type).collect::<Result<_>>()?, keyed, unknown: records.unknown, ragged, bounds };
+        let mut plan = Self {
+            type_column,
+            types: records.types.iter().map(plan_type).collect::<Result<_>>()?,
+            keyed,
+            unknown: records.unknown,
+            ragged,
+            bounds,
+        };
         for own in 0..plan.types.len() {
             let ancestors: Vec<_> = plan.ancestors(own).take(Self::DEEPEST).collect();
             if ancestors.len() == Self::DEEPEST {
                 let key = format!("layout.records.types.{}.parent", plan.types[own].key);
-                return Err(Error::spec(&key, format_args!("the parents go round in a circle, or are {} deep", Self::DEEPEST)));
+                return Err(Error::spec(
+                    &key,
+                    format_args!("the parents go round in a circle, or are {} deep", Self::DEEPEST),
+                ));
             }
             ancestors.into_iter().for_each(|ancestor| plan.types[ancestor].descendants.push(own));
         }
@@ -197,7 +215,8 @@ impl Hierarchy {
         }
         let (first, type_column) = (self.rows.len(), self.plan.type_position(table)?);
         self.rows.extend(block);
-        self.links.resize(self.rows.len(), Link { record_type: NONE, parent: NONE, first_child: NONE, next_sibling: NONE });
+        self.links
+            .resize(self.rows.len(), Link { record_type: NONE, parent: NONE, first_child: NONE, next_sibling: NONE });
         for (position, row) in (first..).zip(block.rows()) {
             if matches!(row.kind(), RowKind::Data | RowKind::Fault) {
                 self.place(position, row, type_column);
@@ -270,10 +289,17 @@ impl Hierarchy {
         let mut from_the_top: Vec<_> = (0..plan.types.len()).collect();
         from_the_top.sort_by_key(|&own| plan.ancestors(own).count());
         let mut found: Vec<HashMap<Vec<u8>, u32>> = vec![HashMap::default(); plan.types.len()];
-        for record_type in from_the_top.into_iter().filter(|&own| !plan.types[own].keys.is_empty() || !plan.types[own].descendants.is_empty()) {
+        for record_type in from_the_top
+            .into_iter()
+            .filter(|&own| !plan.types[own].keys.is_empty() || !plan.types[own].descendants.is_empty())
+        {
             let own = &plan.types[record_type];
             let path = format!("layout.records.types.{}.keys", own.key);
-            let keys = own.keys.iter().map(|column| plan.locate(&path, record_type, column, table)).collect::<Result<Vec<_>>>()?;
+            let keys = own
+                .keys
+                .iter()
+                .map(|column| plan.locate(&path, record_type, column, table))
+                .collect::<Result<Vec<_>>>()?;
             found[record_type].reserve(by_type[record_type].len());
             for &position in &by_type[record_type] {
                 let row = self.rows.block().row(position);
@@ -285,10 +311,23 @@ impl Hierarchy {
                         parent_len = key.len();
                     }
                 }
-                let parent = own.parent.map(|parent| found[parent].get(&key[..parent_len]).copied().ok_or_else(|| orphan(&plan.types[parent], "with its keys")));
-                let linked = parent.transpose().and_then(|parent| match *found[record_type].entry(key).or_insert(position as u32) {
-                    first if first as usize == position => Ok(parent.unwrap_or(NONE)),
-                    first => Err(Error::new(ErrorKind::Hierarchy, format!("line {} has the same type and keys; check `{path}`", self.rows.block().row(first as usize).line()))),
+                let parent = own.parent.map(|parent| {
+                    found[parent]
+                        .get(&key[..parent_len])
+                        .copied()
+                        .ok_or_else(|| orphan(&plan.types[parent], "with its keys"))
+                });
+                let linked = parent.transpose().and_then(|parent| {
+                    match *found[record_type].entry(key).or_insert(position as u32) {
+                        first if first as usize == position => Ok(parent.unwrap_or(NONE)),
+                        first => Err(Error::new(
+                            ErrorKind::Hierarchy,
+                            format!(
+                                "line {} has the same type and keys; check `{path}`",
+                                self.rows.block().row(first as usize).line()
+                            ),
+                        )),
+                    }
                 });
                 match linked.map_err(|fault| fault.showing(row.raw())) {
                     Ok(parent) => self.links[position].parent = parent,
@@ -306,9 +345,12 @@ impl Hierarchy {
         }
         if self.plan.types.iter().any(|own| own.gathers) {
             self.links.iter_mut().for_each(|link| link.first_child = NONE);
-            for position in (0..self.links.len()).rev().filter(|&position| self.rows.index.rows[position].kind == RowKind::Data) {
+            for position in
+                (0..self.links.len()).rev().filter(|&position| self.rows.index.rows[position].kind == RowKind::Data)
+            {
                 if let Some(parent) = some(self.links[position].parent) {
-                    self.links[position].next_sibling = std::mem::replace(&mut self.links[parent].first_child, position as u32);
+                    self.links[position].next_sibling =
+                        std::mem::replace(&mut self.links[parent].first_child, position as u32);
                 }
             }
         }
@@ -356,5 +398,8 @@ impl Hierarchy {
 
 #[cold]
 fn orphan(parent: &TypePlan, place: &str) -> Error {
-    Error::new(ErrorKind::Hierarchy, format!("the row has no parent: there is no good row of type {:?} {place}", parent.key))
+    Error::new(
+        ErrorKind::Hierarchy,
+        format!("the row has no parent: there is no good row of type {:?} {place}", parent.key),
+    )
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use clock::{Trace, Zoning};
 use context::{FileContext, RowContext};
-pub(crate) use hierarchy::{Family, Hierarchy, HierarchyPlan};
+pub(crate) use hierarchy::{Family, Hierarchy, HierarchyPlan, Position};
 pub(crate) use output::Output;
 pub(crate) use pipeline::{FilePlan, Pipeline};
 pub(crate) use plan::{LayoutPlan, SectionPlan, SectionSpec};
@@ -81,7 +81,13 @@ impl Converter {
 
     /// Appends the samples of a block or, if its rows wait for their relatives, keeps them for [`Self::drain`].
     /// With `inspect`, the picked cells go there and give no samples. An error ends the read.
-    pub fn convert(&mut self, block: Block<'_>, heading: Option<&Heading>, out: &mut Output, inspect: Option<Inspect<'_, '_>>) -> Result<()> {
+    pub fn convert(
+        &mut self,
+        block: Block<'_>,
+        heading: Option<&Heading>,
+        out: &mut Output,
+        inspect: Option<Inspect<'_, '_>>,
+    ) -> Result<()> {
         let Some(heading) = heading else {
             // No row so far has shown the table's width, so none has values.
             let context = |row| RowContext { row, position: 0, family: None, block: "" };
@@ -108,29 +114,51 @@ impl Converter {
     }
 
     /// Appends the samples of some rows whose relatives have come. False if there are none.
-    pub fn drain(&mut self, heading: Option<&Heading>, out: &mut Output, inspect: Option<Inspect<'_, '_>>) -> Result<bool> {
-        let (Some(heading), Some(positions)) = (heading, self.hierarchy.as_mut().and_then(|rows| rows.next_ready(Self::READY_ROWS))) else {
+    pub fn drain(
+        &mut self,
+        heading: Option<&Heading>,
+        out: &mut Output,
+        inspect: Option<Inspect<'_, '_>>,
+    ) -> Result<bool> {
+        let (Some(heading), Some(positions)) =
+            (heading, self.hierarchy.as_mut().and_then(|rows| rows.next_ready(Self::READY_ROWS)))
+        else {
             return Ok(false);
         };
         self.begin_block(out);
         let (Some(hierarchy), Some(plan)) = (&self.hierarchy, self.plan.hierarchy.as_deref()) else { return Ok(false) };
-        let (family, file) = (hierarchy.family(), FileContext { name: self.name.as_deref(), heading, hierarchy: Some(plan) });
+        let (family, file) =
+            (hierarchy.family(), FileContext { name: self.name.as_deref(), heading, hierarchy: Some(plan) });
         let picked = positions.into_iter().try_for_each(|position| {
             let (row, record_type) = (family.block.row(position), family.record_type(position));
             let context = RowContext { row, position, family: Some(&family), block: &self.headers.1 };
-            let section = self.plan.sections.iter().position(|section| section.record_type == record_type).map(|at| &mut self.sections[at]);
+            let section = self
+                .plan
+                .sections
+                .iter()
+                .position(|section| section.record_type == record_type)
+                .map(|at| &mut self.sections[at]);
             match (row.kind(), section, record_type) {
                 (RowKind::Data, Some(section), Some(record_type)) => {
                     let named = plan.types[record_type].columns.as_ref();
                     let width = named.map_or(row.len(), |columns| columns.len());
-                    match section.bind(width, || named.cloned().unwrap_or_else(|| Arc::new(heading.columns.resized(width))), &file, out) {
+                    match section.bind(
+                        width,
+                        || named.cloned().unwrap_or_else(|| Arc::new(heading.columns.resized(width))),
+                        &file,
+                        out,
+                    ) {
                         Ok(()) => section.pick(&context, out),
                         // Rows with no names of their own differ in width, and a short one costs only itself.
-                        Err(error) if named.is_none() && error.kind() == ErrorKind::Header => out.fail(error.costing_row(), row.line()),
+                        Err(error) if named.is_none() && error.kind() == ErrorKind::Header => {
+                            out.fail(error.costing_row(), row.line())
+                        }
                         Err(error) => Err(error),
                     }
                 }
-                (_, section, _) => pass(section, &context, out).map(|is_header| count_header(&mut self.headers, is_header)),
+                (_, section, _) => {
+                    pass(section, &context, out).map(|is_header| count_header(&mut self.headers, is_header))
+                }
             }
             .map_err(|error| (position, error.at_line(row.line())))
         });
@@ -154,7 +182,13 @@ impl Converter {
         out.begin_block();
     }
 
-    fn end_block(&self, picked: Result<(), (usize, Error)>, block: Block<'_>, out: &mut Output, inspect: Option<Inspect<'_, '_>>) -> Result<()> {
+    fn end_block(
+        &self,
+        picked: Result<(), (usize, Error)>,
+        block: Block<'_>,
+        out: &mut Output,
+        inspect: Option<Inspect<'_, '_>>,
+    ) -> Result<()> {
         if let Err((position, _)) = picked {
             out.drop_row(position);
         }

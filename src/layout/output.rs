@@ -62,7 +62,23 @@ impl Output {
     pub fn new(bounds: Bounds, backend: Backend) -> Self {
         let (batch, cells, rows, slots, folds, counts, numbers, removed, main_ids) = Default::default();
         let registry = Registry::new(bounds);
-        Self { batch, settled: 0, settled_errors: 0, cells, rows, slots, registry, folds, counts, keeps_lines: false, backend, numbers, removed, main_ids, ids_alike: 0 }
+        Self {
+            batch,
+            settled: 0,
+            settled_errors: 0,
+            cells,
+            rows,
+            slots,
+            registry,
+            folds,
+            counts,
+            keeps_lines: false,
+            backend,
+            numbers,
+            removed,
+            main_ids,
+            ids_alike: 0,
+        }
     }
 
     pub fn begin_file(&mut self) {
@@ -101,7 +117,14 @@ impl Output {
 
     /// Picks all the values of a row, at `instant` or at their offsets from it.
     #[inline(always)]
-    pub(super) fn push_row(&mut self, row: &[Span], binding: &Binding, first_slot: u32, quality: Quality, (instant, offsets): (i64, Option<&[i64]>)) {
+    pub(super) fn push_row(
+        &mut self,
+        row: &[Span],
+        binding: &Binding,
+        first_slot: u32,
+        quality: Quality,
+        (instant, offsets): (i64, Option<&[i64]>),
+    ) {
         let cell_at = |column: u32| row.get(column as usize).copied().unwrap_or(Span::EMPTY);
         if let ([column], None) = (&binding.values[..], offsets) {
             let cell = cell_at(*column);
@@ -116,7 +139,8 @@ impl Output {
         let (mut count, least_len) = (0, usize::from(!binding.keeps_empty));
         if let Some(offsets) = offsets {
             for (&column, offset) in binding.values.iter().zip(offsets) {
-                (cells[count], times[count]) = (cell_at(column), Timestamp::from_unix_nanos(instant.wrapping_add(*offset)));
+                (cells[count], times[count]) =
+                    (cell_at(column), Timestamp::from_unix_nanos(instant.wrapping_add(*offset)));
                 count += usize::from(cell_at(column).len() >= least_len);
             }
             slots.fill(TagId(first_slot));
@@ -162,14 +186,22 @@ impl Output {
     pub fn picks<'b>(&self, block: Block<'b>) -> impl Iterator<Item = (u32, RowRef<'b>, Span)> {
         let mut whereabouts = Whereabouts::default();
         let picks = (self.settled..self.batch.len).zip(&self.cells).filter(|&(_, &cell)| cell != NO_VALUE);
-        picks.map(move |(sample, &cell)| (self.batch.tag_ids[sample].0, whereabouts.row(&self.rows, block, sample), cell))
+        picks.map(move |(sample, &cell)| {
+            (self.batch.tag_ids[sample].0, whereabouts.row(&self.rows, block, sample), cell)
+        })
     }
 
     /// Gives the picked cells their values and tags, and takes out those that give no sample.
     pub(super) fn settle(&mut self, block: Block<'_>) {
         let (first, end) = (self.settled, self.batch.len);
         self.batch.kinds[first..end].fill(ValueKind::F64);
-        self.numbers.read(self.backend, block.text.as_bytes(), &self.cells[..end - first], self.slots.decimal, &mut self.batch.payloads[first..end]);
+        self.numbers.read(
+            self.backend,
+            block.text.as_bytes(),
+            &self.cells[..end - first],
+            self.slots.decimal,
+            &mut self.batch.payloads[first..end],
+        );
         let mut whereabouts = Whereabouts::default();
         self.removed.clear();
         if self.slots.not_plain == 0 {
@@ -198,7 +230,8 @@ impl Output {
 
     #[inline(always)]
     fn settle_cell(&mut self, sample: usize, block: Block<'_>, whereabouts: &mut Whereabouts) {
-        let (position, cell, bits) = (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
+        let (position, cell, bits) =
+            (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
         let slot = &self.slots.slots[position];
         if let Ok(Some(tag)) = &slot.revision {
             self.batch.revise(sample, tag.clone());
@@ -223,7 +256,11 @@ impl Output {
     #[inline(never)]
     fn read_text(&mut self, sample: usize, position: usize, row: RowRef<'_>, cell: Span) -> Result<()> {
         let slot = &self.slots.slots[position];
-        let content = if cell == NO_VALUE { Content::Missing(Quality::NO_DATA) } else { content(&self.slots, position, row, cell) };
+        let content = if cell == NO_VALUE {
+            Content::Missing(Quality::NO_DATA)
+        } else {
+            content(&self.slots, position, row, cell)
+        };
         match (content, &slot.revision) {
             (content @ (Content::Empty | Content::Skipped), _) => {
                 self.counts.marker += u64::from(matches!(content, Content::Skipped));
@@ -240,7 +277,9 @@ impl Output {
                 self.slots.review(position);
                 return self.read_text(sample, position, row, cell);
             }
-            (Content::Text(text, marks), _) => self.batch.set_value(sample, Some(slot.rule.value(text, marks, slot.value_type)?)),
+            (Content::Text(text, marks), _) => {
+                self.batch.set_value(sample, Some(slot.rule.value(text, marks, slot.value_type)?))
+            }
         }
         Ok(())
     }
@@ -265,7 +304,12 @@ impl Output {
         }
         self.folds.adopt(&mut fork.folds);
         self.counts += std::mem::take(&mut fork.counts);
-        *alike += known.iter().enumerate().skip(*alike).take_while(|(own, (id, revision))| *own == id.index() && revision.is_none()).count();
+        *alike += known
+            .iter()
+            .enumerate()
+            .skip(*alike)
+            .take_while(|(own, (id, revision))| *own == id.index() && revision.is_none())
+            .count();
         for sample in (0..fork.batch.len).take_while(|_| *alike < known.len()) {
             let (id, revision) = &known[fork.batch.tag_ids[sample].index()];
             fork.batch.tag_ids[sample] = *id;

@@ -32,7 +32,8 @@ impl FilePlan {
 
     fn plan_table(table: &spec::Table, layout: &LayoutPlan) -> Result<Arc<TablePlan>> {
         let mut plan = TablePlan::new(table, layout.bounds)?;
-        (plan.for_samples, plan.keeps_preamble, plan.checks_width) = (true, layout.needs_preamble(), layout.hierarchy.is_none());
+        (plan.for_samples, plan.keeps_preamble, plan.checks_width) =
+            (true, layout.needs_preamble(), layout.hierarchy.is_none());
         Ok(Arc::new(plan))
     }
 }

@@ -113,7 +113,9 @@ impl<'s> SectionSpec<'s> {
         };
         let Some(Layout::Records(records)) = &spec.layout else { return vec![section(None, "", None)] };
         let types = records.types.iter().enumerate().filter(|(_, (_, own))| own.layout.is_some());
-        types.map(|(position, (key, own))| section(Some(position), &format!("layout.records.types.{key}."), Some(own))).collect()
+        types
+            .map(|(position, (key, own))| section(Some(position), &format!("layout.records.types.{key}."), Some(own)))
+            .collect()
     }
 }
 
@@ -129,10 +131,14 @@ impl LayoutPlan {
             Some(Layout::Records(records)) => Some(HierarchyPlan::new(records, spec.table.ragged, bounds)?),
             _ => None,
         };
-        let sections = SectionSpec::all(spec).into_iter().map(|section| SectionPlan::new(&section, hierarchy.as_ref()).map(Arc::new));
+        let sections = SectionSpec::all(spec)
+            .into_iter()
+            .map(|section| SectionPlan::new(&section, hierarchy.as_ref()).map(Arc::new));
         let sections = sections.collect::<Result<Vec<_>>>()?;
-        let ranged = sections.iter().filter(|section| matches!(section.shape.kind, ShapeKind::Across { ranges: Some(_), .. }));
-        let hierarchy = hierarchy.map(|hierarchy| Arc::new(hierarchy.gathering(ranged.filter_map(|section| section.record_type))));
+        let ranged =
+            sections.iter().filter(|section| matches!(section.shape.kind, ShapeKind::Across { ranges: Some(_), .. }));
+        let hierarchy =
+            hierarchy.map(|hierarchy| Arc::new(hierarchy.gathering(ranged.filter_map(|section| section.record_type))));
         Ok(Self { sections, hierarchy, bounds })
     }
 
@@ -151,8 +157,12 @@ impl LayoutPlan {
 
     /// Whether a row's samples depend on earlier rows in more ways than through tags and folds.
     pub fn depends_on_order(&self) -> bool {
-        let counts_rows = |section: &Arc<SectionPlan>| matches!(section.time.source, Some(TimeSource::Counted { count: Count::Delta(..) | Count::Step(_), .. }));
-        self.hierarchy.is_some() || self.sections.iter().any(counts_rows) || self.holes().any(|hole| matches!(hole, Hole::Block))
+        let counts_rows = |section: &Arc<SectionPlan>| {
+            matches!(section.time.source, Some(TimeSource::Counted { count: Count::Delta(..) | Count::Step(_), .. }))
+        };
+        self.hierarchy.is_some()
+            || self.sections.iter().any(counts_rows)
+            || self.holes().any(|hole| matches!(hole, Hole::Block))
     }
 }
 
@@ -174,8 +184,12 @@ impl SectionPlan {
 
     fn check(&self, family: Option<(&HierarchyPlan, usize)>) -> Result<()> {
         let time_beside = matches!(self.time.source, Some(TimeSource::Beside(_)));
-        if self.shape.select.is_none() && (time_beside || matches!(self.shape.quality, Some(QualityColumn::Beside(_)))) {
-            return Err(Error::spec(&format!("{}.select", self.shape.key), "with `beside`, the value columns must be selected"));
+        if self.shape.select.is_none() && (time_beside || matches!(self.shape.quality, Some(QualityColumn::Beside(_))))
+        {
+            return Err(Error::spec(
+                &format!("{}.select", self.shape.key),
+                "with `beside`, the value columns must be selected",
+            ));
         }
         if let ShapeKind::Across { step, .. } = &self.shape.kind {
             if time_beside {
@@ -183,13 +197,17 @@ impl SectionPlan {
             }
             check_step(step)?;
         }
-        if let Some(template) = self.row_templates().find(|template| template.holes().any(|hole| matches!(hole, Hole::Name))) {
+        if let Some(template) =
+            self.row_templates().find(|template| template.holes().any(|hole| matches!(hole, Hole::Name)))
+        {
             return Err(Error::spec(&template.key, "`{@name}` is known only in `tags`"));
         }
         for template in self.templates() {
             for hole in template.holes() {
                 if let Hole::Parent(key, _) = hole
-                    && !family.is_some_and(|(hierarchy, own)| hierarchy.position(key).is_some_and(|parent| hierarchy.is_ancestor(parent, own)))
+                    && !family.is_some_and(|(hierarchy, own)| {
+                        hierarchy.position(key).is_some_and(|parent| hierarchy.is_ancestor(parent, own))
+                    })
                 {
                     return Err(Error::spec(&template.key, format_args!("{key:?} is no ancestor's record type")));
                 }
@@ -218,17 +236,28 @@ impl SectionPlan {
     /// The columns of the current row that serve something other than a value, each with the key that refers to it.
     pub fn used_columns(&self) -> Vec<(String, &Column)> {
         let in_templates = self.templates().flat_map(|template| template.holes().map(move |hole| (template, hole)));
-        let in_templates = in_templates.filter_map(|(template, hole)| if let Hole::Column(column) = hole { Some((template.key.to_string(), column)) } else { None });
+        let in_templates = in_templates.filter_map(|(template, hole)| {
+            if let Hole::Column(column) = hole { Some((template.key.to_string(), column)) } else { None }
+        });
         let interval = match &self.time.source {
-            Some(TimeSource::Counted { count: Count::Elapsed(column, _), .. }) => Some(("time.elapsed.column".into(), column)),
-            Some(TimeSource::Counted { count: Count::Delta(column, _), .. }) => Some(("time.delta.column".into(), column)),
+            Some(TimeSource::Counted { count: Count::Elapsed(column, _), .. }) => {
+                Some(("time.elapsed.column".into(), column))
+            }
+            Some(TimeSource::Counted { count: Count::Delta(column, _), .. }) => {
+                Some(("time.delta.column".into(), column))
+            }
             _ => None,
         };
         let Shape { key, tag, value_type, quality, .. } = &self.shape;
         let quality = if let Some(QualityColumn::Column(column)) = quality { Some(column) } else { None };
         let in_shape = [("tag", tag.as_ref()), ("type", value_type.as_ref()), ("quality", quality)];
         let in_shape = in_shape.into_iter().filter_map(|(field, column)| Some((format!("{key}.{field}"), column?)));
-        let mut own_flags: Vec<_> = self.values.by_name.iter().filter_map(|(name, rule)| Some((format!("values.by_name.{name}.quality"), rule.quality.as_ref()?))).collect();
+        let mut own_flags: Vec<_> = self
+            .values
+            .by_name
+            .iter()
+            .filter_map(|(name, rule)| Some((format!("values.by_name.{name}.quality"), rule.quality.as_ref()?)))
+            .collect();
         own_flags.sort_by(|a, b| a.0.cmp(&b.0));
         in_templates.chain(interval).chain(in_shape).chain(own_flags).collect()
     }
@@ -236,8 +265,10 @@ impl SectionPlan {
     /// Every column that is referred to by name, with the key that does so.
     pub fn named_columns(&self) -> Vec<(String, Column)> {
         let Shape { key, select, except, .. } = &self.shape;
-        let selections = [select, except].into_iter().flatten().flat_map(|selection| ranges(key, selection).unwrap_or_default());
-        let selected = selections.flat_map(|range| [range.from, range.to]).flatten().map(|column| (key.clone(), column));
+        let selections =
+            [select, except].into_iter().flatten().flat_map(|selection| ranges(key, selection).unwrap_or_default());
+        let selected =
+            selections.flat_map(|range| [range.from, range.to]).flatten().map(|column| (key.clone(), column));
         let used = self.used_columns().into_iter().map(|(key, column)| (key, column.clone()));
         used.chain(selected).filter(|(_, column)| matches!(column, Column::Name(_))).collect()
     }
@@ -250,7 +281,11 @@ impl SectionPlan {
 
     /// Whether one name in the file can give several tags.
     pub fn tags_vary_by_row(&self) -> bool {
-        self.tags.templates.identifying().flat_map(Template::holes).any(|hole| matches!(hole, Hole::Column(_) | Hole::Parent(..) | Hole::Block))
+        self.tags
+            .templates
+            .identifying()
+            .flat_map(Template::holes)
+            .any(|hole| matches!(hole, Hole::Column(_) | Hole::Parent(..) | Hole::Block))
     }
 
     pub fn has_tag_per_column(&self) -> bool {
@@ -259,25 +294,47 @@ impl SectionPlan {
 }
 
 fn check_step(step: &Template) -> Result<()> {
-    step.constant().map_or(Ok(()), |text| Duration::parse_step(&step.key, text, b',').map(drop).map_err(|error| Error::spec(&step.key, error)))
+    step.constant().map_or(Ok(()), |text| {
+        Duration::parse_step(&step.key, text, b',').map(drop).map_err(|error| Error::spec(&step.key, error))
+    })
 }
 
 impl Shape {
     fn new(key: &str, layout: Option<&Layout>, family: Option<(&HierarchyPlan, usize)>) -> Result<Self> {
-        let bare = |name: &str, kind| Self { key: format!("{key}.{name}"), kind, select: None, except: None, tag: None, value_type: None, quality: None };
+        let bare = |name: &str, kind| Self {
+            key: format!("{key}.{name}"),
+            kind,
+            select: None,
+            except: None,
+            tag: None,
+            value_type: None,
+            quality: None,
+        };
         let shape = match layout.cloned().unwrap_or(Layout::Columns(spec::Columns::default())) {
-            Layout::Columns(spec::Columns { select, except, quality }) => Self { select, except, quality, ..bare("columns", ShapeKind::Columns) },
+            Layout::Columns(spec::Columns { select, except, quality }) => {
+                Self { select, except, quality, ..bare("columns", ShapeKind::Columns) }
+            }
             Layout::Rows(spec::Rows { value, tag, quality, value_type }) => {
                 let value = required(key, "rows.value", &value)?.clone();
-                Self { select: Some(Selection::List(vec![value])), tag, quality, value_type, ..bare("rows", ShapeKind::Rows) }
+                Self {
+                    select: Some(Selection::List(vec![value])),
+                    tag,
+                    quality,
+                    value_type,
+                    ..bare("rows", ShapeKind::Rows)
+                }
             }
             Layout::Across(spec::Across { select, step, first, tag, quality, quality_ranges, clock }) => {
                 required(key, "across.select", &select)?;
                 let step = Template::parse(&format!("{key}.across.step"), required(key, "across.step", &step)?)?;
-                let ranges = quality_ranges.map(|ranges| Ranges::new(&format!("{key}.across.quality_ranges"), &ranges, family)).transpose()?;
+                let ranges = quality_ranges
+                    .map(|ranges| Ranges::new(&format!("{key}.across.quality_ranges"), &ranges, family))
+                    .transpose()?;
                 Self { select, tag, quality, ..bare("across", ShapeKind::Across { step, first, clock, ranges }) }
             }
-            Layout::Records(_) => return Err(Error::spec(key, "a record type's layout is `columns`, `rows` or `across`")),
+            Layout::Records(_) => {
+                return Err(Error::spec(key, "a record type's layout is `columns`, `rows` or `across`"));
+            }
         };
         for (field, selection) in [("select", &shape.select), ("except", &shape.except)] {
             selection.as_ref().map(|selection| ranges(&format!("{}.{field}", shape.key), selection)).transpose()?;
@@ -289,10 +346,16 @@ impl Shape {
 impl Ranges {
     fn new(key: &str, ranges: &spec::QualityRanges, family: Option<(&HierarchyPlan, usize)>) -> Result<Self> {
         let child = required(key, "type", &ranges.record_type)?;
-        let record_type = family.and_then(|(hierarchy, own)| hierarchy.position(child).filter(|&child| hierarchy.types[child].parent == Some(own)));
-        let record_type = record_type.ok_or_else(|| Error::spec(key, format_args!("{child:?} is no child type of this one")))?;
+        let record_type = family.and_then(|(hierarchy, own)| {
+            hierarchy.position(child).filter(|&child| hierarchy.types[child].parent == Some(own))
+        });
+        let record_type =
+            record_type.ok_or_else(|| Error::spec(key, format_args!("{child:?} is no child type of this one")))?;
         let column = |field, column| required(key, field, column).cloned();
-        Ok(Self { record_type, columns: [column("from", &ranges.from)?, column("to", &ranges.to)?, column("quality", &ranges.quality)?] })
+        Ok(Self {
+            record_type,
+            columns: [column("from", &ranges.from)?, column("to", &ranges.to)?, column("quality", &ranges.quality)?],
+        })
     }
 }
 
@@ -301,23 +364,43 @@ impl TimePlan {
         let path = |field: &str| format!("{key}.{field}");
         let template = |field, text: &String| Template::parse(&path(field), text);
         let interval = |field, interval: &Interval| {
-            Ok::<_, Error>((required(&path(field), "column", &interval.column)?.clone(), *required(&path(field), "unit", &interval.unit)?))
+            Ok::<_, Error>((
+                required(&path(field), "column", &interval.column)?.clone(),
+                *required(&path(field), "unit", &interval.unit)?,
+            ))
         };
         let count = match (&time.elapsed, &time.delta, &time.step) {
             (None, None, None) => None,
-            (Some(elapsed), None, None) => Some(interval("elapsed", elapsed).map(|(column, unit)| Count::Elapsed(column, unit))?),
-            (None, Some(delta), None) => Some(interval("delta", delta).map(|(column, unit)| Count::Delta(column, unit))?),
-            (None, None, Some(step)) => Some(template("step", step).and_then(|step| check_step(&step).map(|()| Count::Step(step)))?),
+            (Some(elapsed), None, None) => {
+                Some(interval("elapsed", elapsed).map(|(column, unit)| Count::Elapsed(column, unit))?)
+            }
+            (None, Some(delta), None) => {
+                Some(interval("delta", delta).map(|(column, unit)| Count::Delta(column, unit))?)
+            }
+            (None, None, Some(step)) => {
+                Some(template("step", step).and_then(|step| check_step(&step).map(|()| Count::Step(step)))?)
+            }
             _ => return Err(Error::spec(key, "state only one of `elapsed`, `delta` and `step`")),
         };
         let source = match (&time.column, &time.text, &time.start, count) {
             (None, None, None, None) => None,
             (Some(TimeColumn::Beside(distance)), None, None, None) => Some(TimeSource::Beside(*distance)),
-            (Some(TimeColumn::Column(column)), None, None, None) => Some(TimeSource::Text(Template::of_columns(&path("column"), [column]))),
-            (Some(TimeColumn::Joined(columns)), None, None, None) if !columns.is_empty() => Some(TimeSource::Text(Template::of_columns(&path("column"), columns))),
+            (Some(TimeColumn::Column(column)), None, None, None) => {
+                Some(TimeSource::Text(Template::of_columns(&path("column"), [column])))
+            }
+            (Some(TimeColumn::Joined(columns)), None, None, None) if !columns.is_empty() => {
+                Some(TimeSource::Text(Template::of_columns(&path("column"), columns)))
+            }
             (None, Some(text), None, None) => Some(TimeSource::Text(template("text", text)?)),
-            (None, None, Some(start), Some(count)) => Some(TimeSource::Counted { start: template("start", start)?, count }),
-            _ => return Err(Error::spec(key, "state one of: `column`; `text`; `start` with `elapsed`, `delta` or `step`")),
+            (None, None, Some(start), Some(count)) => {
+                Some(TimeSource::Counted { start: template("start", start)?, count })
+            }
+            _ => {
+                return Err(Error::spec(
+                    key,
+                    "state one of: `column`; `text`; `start` with `elapsed`, `delta` or `step`",
+                ));
+            }
         };
         let rules = TimeRules::new(key, time, decimal)?;
         let zone = time.zone.as_ref().map(|zone| template("zone", zone)).transpose()?;

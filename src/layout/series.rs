@@ -4,12 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::{
-    Result, Tag, TagId,
-    spec::ValueType,
-    table::Columns,
-    value::ValueRule,
-};
+use crate::{Result, Tag, TagId, spec::ValueType, table::Columns, value::ValueRule};
 
 /// The values of one name, in rows that agree in all the cells that their tag depends on.
 pub(crate) struct Slot {
@@ -46,7 +41,9 @@ pub(crate) struct Slots {
 impl Slots {
     pub(super) fn push(&mut self, tag: TagId, slot: Slot) {
         self.renumbered |= tag.index() != self.slots.len();
-        self.held_bytes += size_of::<Slot>() + slot.name.len() + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
+        self.held_bytes += size_of::<Slot>()
+            + slot.name.len()
+            + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
         self.tags.push(tag);
         self.slots.push(slot);
         self.plain.push(false);
@@ -57,7 +54,10 @@ impl Slots {
     /// Notes whether a slot that is new, or whose type has just been settled, is plain.
     pub(super) fn review(&mut self, position: usize) {
         let slot = &self.slots[position];
-        if matches!(slot.revision, Ok(None)) && slot.rule.marks.decimal == self.decimal && slot.rule.keeps_numbers(slot.value_type) {
+        if matches!(slot.revision, Ok(None))
+            && slot.rule.marks.decimal == self.decimal
+            && slot.rule.keeps_numbers(slot.value_type)
+        {
             self.plain[position] = true;
             self.not_plain -= 1;
         }
@@ -77,7 +77,9 @@ impl ShortKey {
             kept.split_at_mut(32).0.copy_from_slice(&[0xFF; 32]);
             kept
         };
-        let halves = |bytes: &[u8]| Some((u128::from_le_bytes(*bytes.first_chunk()?), u128::from_le_bytes(*bytes.get(16..)?.first_chunk()?)));
+        let halves = |bytes: &[u8]| {
+            Some((u128::from_le_bytes(*bytes.first_chunk()?), u128::from_le_bytes(*bytes.get(16..)?.first_chunk()?)))
+        };
         let kept = halves(&KEPT[1 + 31_usize.checked_sub(len)?..])?;
         let (low, high) = halves(text).or_else(|| {
             let mut padded = [0; 32];

@@ -114,7 +114,8 @@ impl Replacement {
     }
 
     pub fn expand(&self, found: &Captures<'_>) -> String {
-        let group = |number: Option<usize>| number.and_then(|number| found.get(number)).map_or("", |text| text.as_str());
+        let group =
+            |number: Option<usize>| number.and_then(|number| found.get(number)).map_or("", |text| text.as_str());
         self.0.iter().flat_map(|(text, number)| [text, group(*number)]).collect()
     }
 }

@@ -1,6 +1,11 @@
 //! Rewrites a regex for `regex-lite`, and refuses what that would silently read otherwise.
 
-use std::{collections::BTreeMap, fmt::Write, str::Chars, sync::{Mutex, PoisonError}};
+use std::{
+    collections::BTreeMap,
+    fmt::Write,
+    str::Chars,
+    sync::{Mutex, PoisonError},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Alphabet {
@@ -70,7 +75,8 @@ impl Translator<'_> {
 
     fn at_count(&self) -> bool {
         let count = self.rest.as_str().split_once('}').map_or("", |(count, _)| count);
-        count.starts_with(|first: char| first.is_ascii_digit()) && count.bytes().all(|b| b.is_ascii_digit() || b == b',')
+        count.starts_with(|first: char| first.is_ascii_digit())
+            && count.bytes().all(|b| b.is_ascii_digit() || b == b',')
     }
 
     fn bracketed(&mut self, write: impl FnOnce(&mut Self)) {
@@ -85,7 +91,8 @@ impl Translator<'_> {
             return self.until(')').map(drop);
         } else if ["?=", "?!", "?<=", "?<!"].iter().any(|opening| self.eat(opening)) {
             return Err("look-around is not supported".into());
-        } else if let Some((_, end)) = [("?<", '>'), ("?P<", '>'), ("?'", '\'')].iter().find(|(open, _)| self.eat(open)) {
+        } else if let Some((_, end)) = [("?<", '>'), ("?P<", '>'), ("?'", '\'')].iter().find(|(open, _)| self.eat(open))
+        {
             let name = self.until(*end)?;
             if name.contains('-') {
                 return Err("balancing groups are not supported".into());
@@ -235,5 +242,7 @@ impl Translator<'_> {
 }
 
 fn write_range(out: &mut String, low: char, high: char) {
-    let _ = write!(out, r"\x{{{:X}}}-\x{{{:X}}}", u32::from(low), u32::from(high));
+    // Under `(?i)`, `regex-lite` takes an escaped letter for a class, which cannot end a range.
+    let spell = |end: char| if end.is_alphabetic() { end.to_string() } else { format!(r"\x{{{:X}}}", u32::from(end)) };
+    let _ = write!(out, "{}-{}", spell(low), spell(high));
 }

@@ -49,7 +49,12 @@ impl Supply<'static> for Pushed {
 impl Decoder {
     pub(super) fn new(parser: &Parser) -> Self {
         let file = File { name: None, inlet: Inlet::Text(Feed::new(&parser.checked.source)) };
-        Self { pushed: Pushed(Some(file)), engine: Engine::new(parser), outlet: Outlet::default(), start: Some(Vec::new()) }
+        Self {
+            pushed: Pushed(Some(file)),
+            engine: Engine::new(parser),
+            outlet: Outlet::default(),
+            start: Some(Vec::new()),
+        }
     }
 
     /// Names the input, for errors and for `{@file}`.
@@ -70,7 +75,9 @@ impl Decoder {
     }
 
     fn add(&mut self, bytes: &[u8], last: bool) {
-        let Some(Inlet::Text(feed)) = self.pushed.0.as_mut().map(|file| &mut file.inlet).or(self.engine.inlet()) else { return };
+        let Some(Inlet::Text(feed)) = self.pushed.0.as_mut().map(|file| &mut file.inlet).or(self.engine.inlet()) else {
+            return;
+        };
         let mut bytes = bytes;
         if let Some(start) = &mut self.start {
             let taken;
@@ -80,7 +87,10 @@ impl Decoder {
                 None => return,
                 Some(Format::Text) => feed.push(start),
                 Some(format) => {
-                    let message = format!("this is {}, which pushed input cannot be; use `Parser::read` or `Parser::slice`", format.names().0);
+                    let message = format!(
+                        "this is {}, which pushed input cannot be; use `Parser::read` or `Parser::slice`",
+                        format.names().0
+                    );
                     feed.fail(Error::fatal(ErrorKind::Source, message));
                 }
             }

@@ -38,7 +38,15 @@ impl<'a> Engine<'a> {
         let mut out = Output::new(parser.checked.plan.layout.bounds, parser.backend);
         out.keeps_lines = parser.spec().time.increasing;
         let increasing = out.keeps_lines.then(Increasing::default);
-        Self { parser: parser.clone(), state: State::Idle, name: None, out, increasing, counts: Summary::default(), inferred: None }
+        Self {
+            parser: parser.clone(),
+            state: State::Idle,
+            name: None,
+            out,
+            increasing,
+            counts: Summary::default(),
+            inferred: None,
+        }
     }
 
     pub fn summary(&self) -> Summary {
@@ -102,7 +110,10 @@ impl<'a> Engine<'a> {
 
     /// The complete spec for the current file or, before any is read, for the first.
     pub fn complete_spec(&mut self, supply: &mut dyn Supply<'a>) -> Result<Spec> {
-        while self.inferred.is_none() && !self.parser.checked.is_complete && matches!(self.state, State::Idle | State::Head(..)) {
+        while self.inferred.is_none()
+            && !self.parser.checked.is_complete
+            && matches!(self.state, State::Idle | State::Head(..))
+        {
             if let Err(error) = self.advance(supply) {
                 self.end_with(error.clone());
                 return Err(error.in_file(self.name.as_ref()));
@@ -145,13 +156,16 @@ impl<'a> Engine<'a> {
                 let mut plan = checked.plan.clone();
                 if !checked.is_complete {
                     let rules = (&*plan.grammar, plan.layout.bounds, self.parser.backend);
-                    let Some(inferred) = watch.decide(inlet, rules, |head| infer::for_samples(&checked.spec, head, self.name.as_ref())) else {
+                    let Some(inferred) =
+                        watch.decide(inlet, rules, |head| infer::for_samples(&checked.spec, head, self.name.as_ref()))
+                    else {
                         return Ok(supply.fill(inlet));
                     };
                     plan = FilePlan::new(self.inferred.insert(inferred?))?;
                 }
                 if let State::Head(inlet, _) = std::mem::replace(&mut self.state, State::Idle) {
-                    self.state = State::Reading(Box::new(Pipeline::new(&plan, *inlet, self.name.clone(), self.parser.backend)));
+                    self.state =
+                        State::Reading(Box::new(Pipeline::new(&plan, *inlet, self.name.clone(), self.parser.backend)));
                 }
             }
             State::Reading(pipeline) => match pipeline.step(&mut self.out, None)? {

@@ -23,7 +23,10 @@ impl Increasing {
             let (id, time) = (batch.tag_ids[position], batch.times[position]);
             match &mut self.latest[id.index()] {
                 Some(latest) if time <= *latest => {
-                    let message = format!("{} has a sample at {time} after one at {latest}, and `time.increasing` allows none out of order", batch.tag(id));
+                    let message = format!(
+                        "{} has a sample at {time} after one at {latest}, and `time.increasing` allows none out of order",
+                        batch.tag(id)
+                    );
                     batch.errors.push((position, Error::new(ErrorKind::Time, message).at_line(batch.lines[position])));
                     removed.push(position);
                 }

@@ -7,19 +7,13 @@ mod outlet;
 mod reader;
 mod threads;
 
-use std::{
-    fmt,
-    io::Read,
-    path::Path,
-    sync::Arc,
-};
+use std::{fmt, io::Read, path::Path, sync::Arc};
 
 pub use decoder::Decoder;
 pub use reader::Reader;
 
 use crate::{
-    Error, Result,
-    infer,
+    Error, Result, infer,
     kernel::Backend,
     layout::FilePlan,
     source::{Input, SourcePlan, Stream},
@@ -58,7 +52,10 @@ impl Parser {
     pub fn new(spec: &Spec) -> Result<Self> {
         let plan = FilePlan::new(spec)?;
         if plan.layout.sections.is_empty() {
-            return Err(Error::spec("layout.records.types", "only a type with a `layout` gives samples, and none has one"));
+            return Err(Error::spec(
+                "layout.records.types",
+                "only a type with a `layout` gives samples, and none has one",
+            ));
         }
         let source = Arc::new(SourcePlan::new(spec, &plan.grammar.marks())?);
         let checked = Checked { spec: spec.clone(), source, is_complete: infer::is_complete(spec, &plan), plan };

@@ -71,7 +71,11 @@ impl<'a, R: Read> Reader<'a, R> {
     /// assert_eq!(samples, 2);
     /// # Ok::<(), csv_series::Error>(())
     /// ```
-    pub fn for_each_batch<E: Send>(&mut self, threads: usize, mut consume: impl FnMut(Result<&Batch>) -> Result<(), E> + Send) -> Result<(), E>
+    pub fn for_each_batch<E: Send>(
+        &mut self,
+        threads: usize,
+        mut consume: impl FnMut(Result<&Batch>) -> Result<(), E> + Send,
+    ) -> Result<(), E>
     where
         R: Send,
     {
@@ -121,6 +125,9 @@ impl<R: Read> FusedIterator for Reader<'_, R> {}
 
 impl<R: Read> fmt::Debug for Reader<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("name", &self.input.name).field("summary", &self.summary()).finish_non_exhaustive()
+        f.debug_struct("Reader")
+            .field("name", &self.input.name)
+            .field("summary", &self.summary())
+            .finish_non_exhaustive()
     }
 }

@@ -29,7 +29,12 @@ const PIECE: usize = 64 << 10;
 pub(super) type Consume<'c> = &'c mut (dyn FnMut(Result<&Batch>) -> bool + Send);
 
 /// Reads to the end, or until `consume` stops it.
-pub(super) fn read<'a>(engine: &mut Engine<'a>, supply: &mut (dyn Supply<'a> + Send), threads: usize, consume: Consume<'_>) {
+pub(super) fn read<'a>(
+    engine: &mut Engine<'a>,
+    supply: &mut (dyn Supply<'a> + Send),
+    threads: usize,
+    consume: Consume<'_>,
+) {
     // Threads cost more than they give on a small file.
     const BATCHES_ALONE: usize = 4;
     let (mut batch, mut batches) = (Batch::new(), 0);
@@ -49,7 +54,12 @@ fn deliver(batch: &mut Batch, consume: Consume<'_>) -> bool {
 }
 
 /// Reads the rest of the current file's text on threads, if that can be done. False if `consume` stopped it.
-fn share<'a>(engine: &mut Engine<'a>, supply: &mut (dyn Supply<'a> + Send), threads: usize, consume: Consume<'_>) -> bool {
+fn share<'a>(
+    engine: &mut Engine<'a>,
+    supply: &mut (dyn Supply<'a> + Send),
+    threads: usize,
+    consume: Consume<'_>,
+) -> bool {
     let Some((pipeline, _)) = engine.reading() else { return true };
     if pipeline.scanner.feed().is_none_or(|feed| feed.end().is_some()) || pipeline.fork().is_none() {
         return true;
@@ -142,7 +152,8 @@ impl Crew<'_, '_> {
         let turn = spun.or_else(has_come).unwrap_or_else(|| {
             let mut sleepers = lock(&self.sleepers.0);
             *sleepers += 1;
-            *self.sleepers.1.wait_while(sleepers, |_| has_come().is_none()).unwrap_or_else(PoisonError::into_inner) -= 1;
+            *self.sleepers.1.wait_while(sleepers, |_| has_come().is_none()).unwrap_or_else(PoisonError::into_inner) -=
+                1;
             self.turn.load(Ordering::Acquire)
         });
         turn == number
@@ -201,7 +212,12 @@ impl<'a> Fork<'a> {
                 step => break matches!(step, Ok(Step::Starved)),
             }
         };
-        *piece = self.pipeline.scanner.swap_feed(Feed::over(Utf8Buffer::default())).map(Feed::into_buffer).unwrap_or_default();
+        *piece = self
+            .pipeline
+            .scanner
+            .swap_feed(Feed::over(Utf8Buffer::default()))
+            .map(Feed::into_buffer)
+            .unwrap_or_default();
         is_read && piece.text().is_empty()
     }
 }

@@ -9,8 +9,8 @@ mod value;
 
 use std::{collections::BTreeMap, fmt};
 
-pub use batch::{Batch, Samples};
 pub(crate) use batch::position_after;
+pub use batch::{Batch, Samples};
 pub use quality::Quality;
 use serde::{Serialize, Serializer};
 pub use summary::Summary;

@@ -42,7 +42,16 @@ impl<'a> Feed<'a> {
     /// A feed of text that is already decoded. It has no end.
     pub fn over(buffer: Utf8Buffer<'a>) -> Self {
         let decoding = Decoding::Utf8;
-        Self { buffer, encoding: UTF_8, decoding, stripped: 0, raw: Vec::new(), read_size: 4 << 10, complete: false, end: None }
+        Self {
+            buffer,
+            encoding: UTF_8,
+            decoding,
+            stripped: 0,
+            raw: Vec::new(),
+            read_size: 4 << 10,
+            complete: false,
+            end: None,
+        }
     }
 
     /// A feed of a whole file in UTF-8.
@@ -152,7 +161,8 @@ impl<'a> Feed<'a> {
             }
             Decoding::Other(decoder) => {
                 let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(bytes.len());
-                let (result, _, written) = decoder.decode_to_utf8_without_replacement(bytes, self.buffer.room(room), last);
+                let (result, _, written) =
+                    decoder.decode_to_utf8_without_replacement(bytes, self.buffer.room(room), last);
                 self.commit(written);
                 if result != DecoderResult::InputEmpty {
                     self.fail(self.undecodable());

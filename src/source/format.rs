@@ -25,7 +25,9 @@ impl Format {
         Some(match start {
             [0x1F, 0x8B, ..] => Self::Gzip,
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Self::Zstd,
-            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => Self::Bzip2,
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => {
+                Self::Bzip2
+            }
             [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Xls,
@@ -64,7 +66,10 @@ impl Format {
         let error = error.into();
         match error.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref()?.downcast_ref::<Error>()) {
             Some(underneath) => underneath.clone(),
-            None => Error::fatal(ErrorKind::Source, format!("this is {} that is cut short or damaged: {error}", self.names().0)),
+            None => Error::fatal(
+                ErrorKind::Source,
+                format!("this is {} that is cut short or damaged: {error}", self.names().0),
+            ),
         }
     }
 }

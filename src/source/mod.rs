@@ -69,7 +69,9 @@ impl SourcePlan {
         match &self.members {
             Some(pattern) => pattern.is_match(member),
             // What macOS adds to the archives that it makes.
-            None => Ok(!member.split('/').any(|part| part.starts_with("._") || matches!(part, "__MACOSX" | ".DS_Store"))),
+            None => {
+                Ok(!member.split('/').any(|part| part.starts_with("._") || matches!(part, "__MACOSX" | ".DS_Store")))
+            }
         }
     }
 }
@@ -141,7 +143,14 @@ pub(crate) struct Input<'a, R: Read> {
 
 impl<'a, R: Read> Input<'a, R> {
     pub fn new(plan: &Arc<SourcePlan>, stream: Stream<'a, R>, name: Option<Arc<str>>) -> Self {
-        Self { plan: plan.clone(), name, unopened: Some(stream), archive: None, any_member: false, origin: Origin::Nothing }
+        Self {
+            plan: plan.clone(),
+            name,
+            unopened: Some(stream),
+            archive: None,
+            any_member: false,
+            origin: Origin::Nothing,
+        }
     }
 
     fn next_stream(&mut self) -> Result<Option<(Option<Arc<str>>, Stream<'a, R>)>> {

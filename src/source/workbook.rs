@@ -52,7 +52,7 @@ fn damaged(error: impl std::error::Error + Send + Sync + 'static) -> Error {
 
 impl<'a> SheetReader<'a> {
     fn new(cells: Cells<'a>, plan: &SourcePlan) -> Self {
-        Self { cells, waiting: None, last_line: 0, bounds: plan.bounds }
+        Self { cells: Box::new(cells.fuse()), waiting: None, last_line: 0, bounds: plan.bounds }
     }
 
     pub fn xlsx(mut zip: Zip<'a>, plan: &SourcePlan) -> Result<Self> {
@@ -64,7 +64,9 @@ impl<'a> SheetReader<'a> {
         let allowance = (plan.bounds.held_bytes / DEFLATE_RATIO / 4).max(128 << 10);
         let explain = {
             let bytes = bytes.clone();
-            move |error| if bytes.is_exhausted() { Error::too_much_held("a cell of the workbook") } else { damaged(error) }
+            move |error| {
+                if bytes.is_exhausted() { Error::too_much_held("a cell of the workbook") } else { damaged(error) }
+            }
         };
         bytes.allow(allowance);
         let mut streaming = Streaming::try_new(MutBorrow::new(workbook), |workbook| {
@@ -83,7 +85,8 @@ impl<'a> SheetReader<'a> {
         let mut workbook = Xls::new(bytes).map_err(damaged)?;
         let range = workbook.worksheet_range(&sheet_name(workbook.sheet_names(), plan)?).map_err(damaged)?;
         let (top, left) = range.start().unwrap_or_default();
-        let cells = range.used_cells().map(|(row, column, data)| Ok(((top + row as u32, left + column as u32), data.clone())));
+        let cells =
+            range.used_cells().map(|(row, column, data)| Ok(((top + row as u32, left + column as u32), data.clone())));
         Ok(Self::new(Box::new(cells.collect::<Vec<_>>().into_iter()), plan))
     }
 
@@ -147,7 +150,11 @@ fn check_shared_parts(zip: &mut Zip<'_>, held_bytes: usize) -> Result<()> {
         let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
         if ["sharedstrings", "styles", "workbook", "theme", ".rels"].iter().any(|loaded| name.contains(loaded)) {
             let most = part.compressed_size().saturating_mul(DEFLATE_RATIO as u64);
-            let size = if most <= room / 64 { most } else { io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)? };
+            let size = if most <= room / 64 {
+                most
+            } else {
+                io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)?
+            };
             room = room.checked_sub(size).ok_or_else(|| Error::too_much_held("the workbook's strings and styles"))?;
         }
     }
@@ -159,9 +166,12 @@ fn sheet_name(names: Vec<String>, plan: &SourcePlan) -> Result<String> {
         None => names.first(),
         Some(Sheet::Number(number)) => names.get(number - 1),
         // Excel allows no two sheets whose names differ only in case.
-        Some(Sheet::Name(wanted)) => names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase()),
+        Some(Sheet::Name(wanted)) => {
+            names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase())
+        }
     };
-    let missing = || Error::fatal(ErrorKind::Source, format!("the workbook has no such sheet; set `sheet` to one of {names:?}"));
+    let missing =
+        || Error::fatal(ErrorKind::Source, format!("the workbook has no such sheet; set `sheet` to one of {names:?}"));
     found.cloned().ok_or_else(missing)
 }
 
@@ -170,7 +180,9 @@ fn push_cell(rows: &mut HeldRows, data: &Data) -> usize {
     let start = rows.text.len();
     let text = &mut rows.text;
     let (kind, _) = match data {
-        Data::Float(number) if (1e-7..1e21).contains(&number.abs()) || *number == 0.0 => (CellKind::Number, write!(text, "{number}")),
+        Data::Float(number) if (1e-7..1e21).contains(&number.abs()) || *number == 0.0 => {
+            (CellKind::Number, write!(text, "{number}"))
+        }
         Data::Float(number) => (CellKind::Number, write!(text, "{number:e}")),
         Data::Int(number) => (CellKind::Number, write!(text, "{number}")),
         Data::DateTime(date) => (CellKind::Date, write_date(text, date)),
@@ -195,7 +207,8 @@ fn write_date(text: &mut String, date: &ExcelDateTime) -> std::fmt::Result {
     let mut clock = millis;
     if date.is_datetime() && millis > DAY {
         let (year, month, day, hour, ..) = date.to_ymd_hms_milli();
-        let day = time::Month::try_from(month).and_then(|month| time::Date::from_calendar_date(year.into(), month, day));
+        let day =
+            time::Month::try_from(month).and_then(|month| time::Date::from_calendar_date(year.into(), month, day));
         clock = millis % DAY;
         // Rounding to the millisecond can reach the next day.
         match day.ok().and_then(|day| if clock == 0 && hour >= 23 { day.next_day() } else { Some(day) }) {

@@ -38,7 +38,9 @@ impl<'a> SharedBytes<'a> {
             (_, Stream::Slice(bytes)) => Box::new(Cursor::new(bytes)),
             (_, stream) => {
                 let mut bytes = Vec::new();
-                if stream.take((bounds.held_bytes as u64).saturating_add(1)).read_to_end(&mut bytes)? > bounds.held_bytes {
+                if stream.take((bounds.held_bytes as u64).saturating_add(1)).read_to_end(&mut bytes)?
+                    > bounds.held_bytes
+                {
                     return Err(Error::too_much_held("a zip archive or workbook that is read from a stream"));
                 }
                 Box::new(Cursor::new(bytes))

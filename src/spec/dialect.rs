@@ -84,6 +84,7 @@ impl Serialize for Dialect {
 impl<'de> Deserialize<'de> for Dialect {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
+        #[serde(transparent)]
         struct Object(#[serde(with = "Dialect")] Dialect);
 
         match Form::<Nothing, Object>::deserialize(deserializer)? {

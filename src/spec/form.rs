@@ -12,8 +12,8 @@ use serde::{
 };
 
 use super::{
-    Column, ColumnRange, DateOrder, Delimiter, Escape, FieldType, Format, Header, Literal, Names, QualityColumn,
-    Quote, Selection, Sheet, Terminator, TimeColumn,
+    Column, ColumnRange, DateOrder, Delimiter, Escape, FieldType, Format, Header, Literal, Names, QualityColumn, Quote,
+    Selection, Sheet, Terminator, TimeColumn,
 };
 
 /// For a shape that the key does not take.

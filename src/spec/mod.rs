@@ -58,6 +58,7 @@ mod column;
 mod dialect;
 mod form;
 mod layout;
+mod preset;
 #[cfg(test)]
 mod schema;
 mod table;
@@ -67,9 +68,8 @@ mod values;
 
 pub use column::{Column, ColumnRange, QualityColumn, Selection, TimeColumn};
 pub use dialect::{Base, Delimiter, Dialect, Escape, Quote, Terminator};
-pub use layout::{
-    Across, Clock, Columns, FieldType, Layout, Link, QualityRanges, RecordType, Records, Rows, Unknown,
-};
+pub use layout::{Across, Clock, Columns, FieldType, Layout, Link, QualityRanges, RecordType, Records, Rows, Unknown};
+pub use preset::Preset;
 use serde::de::DeserializeOwned;
 pub use table::{Header, HeaderRole, Names, Table};
 pub use tags::{Tags, Unmapped};
@@ -194,7 +194,8 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
 pub(crate) fn explain(path: &str, message: &str) -> Error {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let suggestion = quoted.next().filter(|_| message.starts_with("unknown field")).and_then(|key| nearest(key, quoted));
+    let suggestion =
+        quoted.next().filter(|_| message.starts_with("unknown field")).and_then(|key| nearest(key, quoted));
     match suggestion {
         Some(known) => Error::spec(path, format_args!("unknown key; the nearest known key is `{known}`")),
         None if matches!(path, "." | "?") => Error::fatal(ErrorKind::Spec, format!("the JSON is not valid: {message}")),

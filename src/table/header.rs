@@ -39,7 +39,8 @@ impl Columns {
         let naming = || of_role(&[HeaderRole::Name, HeaderRole::Group]).chain(of_role(&[HeaderRole::Suffix]));
         let filled = naming().filter_map(|(_, cells)| cells.iter().rposition(|cell| !cell.is_empty()));
         let stated = stated.map(Names::entries).unwrap_or_default();
-        let width = filled.chain(stated.iter().map(|&(column, _)| column)).map(|last| last + 1).fold(least_width, usize::max);
+        let width =
+            filled.chain(stated.iter().map(|&(column, _)| column)).map(|last| last + 1).fold(least_width, usize::max);
 
         let mut names = vec![String::new(); width];
         for (role, cells) in naming() {
@@ -58,9 +59,16 @@ impl Columns {
         for (column, name) in stated {
             name.clone_into(&mut names[column]);
         }
-        let named = |(column, name): (usize, String)| if name.is_empty() { (column + 1).to_string() } else { name }.into();
-        let units = of_role(&[HeaderRole::Unit]).next().map(|(_, cells)| cells.iter().map(|cell| bare_unit(cell).into()).collect());
-        Self { names: names.into_iter().enumerate().map(named).collect(), units: units.unwrap_or_default(), lookup: OnceLock::new() }
+        let named =
+            |(column, name): (usize, String)| if name.is_empty() { (column + 1).to_string() } else { name }.into();
+        let units = of_role(&[HeaderRole::Unit])
+            .next()
+            .map(|(_, cells)| cells.iter().map(|cell| bare_unit(cell).into()).collect());
+        Self {
+            names: names.into_iter().enumerate().map(named).collect(),
+            units: units.unwrap_or_default(),
+            lookup: OnceLock::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -71,20 +79,27 @@ impl Columns {
         self.units.get(column).map_or("", String::as_str)
     }
 
+    /// The one column that has this name.
+    pub fn only(&self, name: &str) -> Option<usize> {
+        const WORTH_A_TABLE: usize = 32;
+        let mut exact =
+            (0..self.len()).take_while(|_| self.len() < WORTH_A_TABLE).filter(|&column| *self.names[column] == *name);
+        match (exact.next(), exact.next()) {
+            (Some(column), None) => Some(column),
+            _ => <[_; 1]>::try_from(self.named(name)).ok().map(|[column]| column),
+        }
+    }
+
     /// The columns that have this name exactly or, if none has, loosely.
     pub fn named(&self, name: &str) -> Vec<usize> {
-        const WORTH_A_TABLE: usize = 32;
         let name = name.trim();
         let exact = |column: &usize| *self.names[*column] == *name;
-        if self.len() < WORTH_A_TABLE
-            && let found = (0..self.len()).filter(exact).collect::<Vec<_>>()
-            && !found.is_empty()
-        {
-            return found;
-        }
         let lookup = self.lookup.get_or_init(|| {
             let mut lookup = HashMap::<_, Vec<_>>::default();
-            self.names.iter().enumerate().for_each(|(column, name)| lookup.entry(loose(name)).or_default().push(column));
+            self.names
+                .iter()
+                .enumerate()
+                .for_each(|(column, name)| lookup.entry(loose(name)).or_default().push(column));
             lookup
         });
         let mut found = lookup.get(&loose(name)).cloned().unwrap_or_default();
@@ -105,7 +120,7 @@ impl Columns {
             }
             Column::Number(number) if number > 0 => Ok(number as usize - 1),
             Column::Number(number) => Ok(width - number.unsigned_abs() as usize),
-            Column::Name(ref name) => match self.named(name)[..] {
+            Column::Name(ref name) => match self.only(name).map_or_else(|| self.named(name), |only| vec![only])[..] {
                 [only] => Ok(only),
                 [] => {
                     let nearest = nearest(name, self.names.iter().map(|name| &**name)).unwrap_or_default();
@@ -135,7 +150,8 @@ impl Columns {
             if to.is_some() && end <= first {
                 return Err(Error::fatal(ErrorKind::Header, format!("`{key}`: the range ends before it starts")));
             }
-            columns.extend((first..end).step_by(step.unwrap_or(1)).filter(|&at| !std::mem::replace(&mut taken[at], true)));
+            columns
+                .extend((first..end).step_by(step.unwrap_or(1)).filter(|&at| !std::mem::replace(&mut taken[at], true)));
         }
         Ok(columns)
     }
@@ -165,13 +181,16 @@ pub(crate) fn ranges(key: &str, selection: &Selection) -> Result<Vec<ColumnRange
         Some(range(number(from)?.into(), to, step))
     };
     let ranges = match selection {
-        Selection::List(columns) => columns.iter().map(|column| range(column.clone(), Some(column.clone()), None)).collect(),
+        Selection::List(columns) => {
+            columns.iter().map(|column| range(column.clone(), Some(column.clone()), None)).collect()
+        }
         Selection::Range(range) => vec![range.clone()],
         Selection::Ranges(text) => text.split(',').map(parse).collect::<Option<_>>().ok_or_else(|| {
             Error::spec(key, format_args!("{text:?} is not like \"2, 4, 7-9, 12-*!2\"; names go in a list"))
         })?,
     };
-    if ranges.iter().any(|range| range.step == Some(0) || [&range.from, &range.to].contains(&&Some(Column::Number(0)))) {
+    if ranges.iter().any(|range| range.step == Some(0) || [&range.from, &range.to].contains(&&Some(Column::Number(0))))
+    {
         return Err(Error::spec(key, "columns and steps count from 1"));
     }
     Ok(ranges)

@@ -86,12 +86,8 @@ impl TablePlan {
         })
     }
 
-    pub fn has_header(&self) -> bool {
-        !matches!(self.header, HeaderAt::Nowhere)
-    }
-
     pub fn has_names(&self) -> bool {
-        self.has_header() || self.names.is_some()
+        !matches!(self.header, HeaderAt::Nowhere) || self.names.is_some()
     }
 
     /// Whether `keep` and `drop` let this raw line through.
@@ -126,7 +122,12 @@ impl Table {
     }
 
     /// Sets the kinds of the rows at `positions`. An error ends the read, and comes with the position of its row.
-    fn classify(&mut self, text: &str, index: &mut Index, positions: std::ops::Range<usize>) -> Result<(), (usize, Error)> {
+    fn classify(
+        &mut self,
+        text: &str,
+        index: &mut Index,
+        positions: std::ops::Range<usize>,
+    ) -> Result<(), (usize, Error)> {
         let mut position = positions.start;
         while position < positions.end {
             position = self.skip_ordinary(Block::new(text, index).part(0..positions.end), position);
@@ -143,7 +144,9 @@ impl Table {
     #[inline]
     fn skip_ordinary(&mut self, block: Block<'_>, from: usize) -> usize {
         let plan = &*self.plan;
-        let Some(body) = self.body.as_ref().filter(|_| plan.keep.is_none() && plan.drop.is_none() && self.sheet_row.is_none()) else {
+        let Some(body) =
+            self.body.as_ref().filter(|_| plan.keep.is_none() && plan.drop.is_none() && self.sheet_row.is_none())
+        else {
             return from;
         };
         let width = plan.checks_width.then_some(body.heading.columns.len());
@@ -160,7 +163,8 @@ impl Table {
     fn examine(&mut self, text: &str, index: &mut Index, position: usize) -> Result<()> {
         let block = Block::new(text, index);
         let row = block.row(position);
-        let mut left_out = self.sheet_row.as_mut().map_or(0, |last| row.line() - std::mem::replace(last, row.line()) - 1);
+        let mut left_out =
+            self.sheet_row.as_mut().map_or(0, |last| row.line() - std::mem::replace(last, row.line()) - 1);
         while self.body.is_none() {
             let place = self.opening.take(&self.plan, &self.grammar, (left_out == 0).then_some(row))?;
             self.counts.preamble += u64::from(matches!(place, Place::Preamble));
@@ -207,21 +211,26 @@ impl Table {
             Ok(Ok((kind, row.len())))
         };
         let columns = self.body.as_ref().map(|body| &*body.heading.columns).filter(|_| plan.checks_width);
-        let blank_is_record = !plan.for_samples && !self.grammar.skip_empty_lines && columns.is_none_or(|columns| columns.len() == 1);
+        let blank_is_record =
+            !plan.for_samples && !self.grammar.skip_empty_lines && columns.is_none_or(|columns| columns.len() == 1);
         match row.kind() {
             RowKind::Comment => return passed(&mut self.counts.filtered, RowKind::Passed),
             RowKind::Blank if !blank_is_record => return passed(&mut self.counts.blank, RowKind::Passed),
             _ => {}
         }
         let special = match &self.body {
-            Some(Body { heading, repeats: Some(repeats) }) if row.kind() == RowKind::Data => repeats.classify(heading, row)?,
+            Some(Body { heading, repeats: Some(repeats) }) if row.kind() == RowKind::Data => {
+                repeats.classify(heading, row)?
+            }
             _ => None,
         };
         match special {
             Some(kind @ (RowKind::Header | RowKind::Passed)) => return passed(&mut self.counts.header, kind),
             _ if !plan.admits(row.raw())? => return passed(&mut self.counts.filtered, RowKind::Passed),
             // A line of spaces is a blank line, not a row of one empty cell.
-            Some(_) if row.len() == 1 && row.raw().trim().is_empty() => return passed(&mut self.counts.blank, RowKind::Passed),
+            Some(_) if row.len() == 1 && row.raw().trim().is_empty() => {
+                return passed(&mut self.counts.blank, RowKind::Passed);
+            }
             Some(kind) => return passed(&mut self.counts.blank, kind),
             None => self.counts.rows += 1,
         }
@@ -255,7 +264,9 @@ pub(crate) fn check_width(row: RowRef<'_>, width: usize, ragged: bool) -> Result
     }
     match row.trimmed().enumerate().skip(width).find(|(_, cell)| !cell.is_empty()) {
         Some((column, cell)) => {
-            let message = format!("the row has more than {width} cells; quote a cell that holds the delimiter, or name the column");
+            let message = format!(
+                "the row has more than {width} cells; quote a cell that holds the delimiter, or name the column"
+            );
             Err(Error::new(ErrorKind::Width, message).at_column(column, None).showing(cell))
         }
         None => Ok(row.len().min(width)),

@@ -39,7 +39,10 @@ impl Heading {
     /// The text at a row and column, both from 1.
     pub fn cell(&self, key: &str, row: u64, column: usize) -> Result<&str> {
         if row > self.rows_above {
-            let message = format!("`{key}`: `{{@cell {row},{column}}}` is not above the data, which starts at row {}", self.rows_above + 1);
+            let message = format!(
+                "`{key}`: `{{@cell {row},{column}}}` is not above the data, which starts at row {}",
+                self.rows_above + 1
+            );
             return Err(Error::fatal(ErrorKind::Header, message));
         }
         let cells = self.above.iter().find(|(number, _)| *number == row);

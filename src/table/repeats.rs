@@ -1,7 +1,11 @@
 //! Finds, among rows of data, those that are empty or repeat the header, at almost no cost to the others.
 
 use super::Heading;
-use crate::{Error, ErrorKind, Result, block::{RowKind, RowRef}, spec::HeaderRole};
+use crate::{
+    Error, ErrorKind, Result,
+    block::{RowKind, RowRef},
+    spec::HeaderRole,
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Repeats {
@@ -21,7 +25,8 @@ impl Repeats {
     pub fn new(heading: &Heading) -> Self {
         let rows = &heading.header_rows;
         let names_row = rows.iter().rposition(|(role, _)| *role == HeaderRole::Name);
-        let names_row = names_row.or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
+        let names_row = names_row
+            .or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
         let names = names_row.map_or(&[][..], |row| &rows[row].1);
         let mut suspects = Box::new([0; 256]);
         // White space of any kind, or a byte-order mark.
@@ -39,7 +44,9 @@ impl Repeats {
     #[inline(always)]
     pub fn suspects(&self, first_cell: &[u8]) -> bool {
         match (first_cell.first(), first_cell.last()) {
-            (Some(&first), Some(&last)) => (self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0) | (last == b' '),
+            (Some(&first), Some(&last)) => {
+                (self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0) | (last == b' ')
+            }
             _ => true,
         }
     }

@@ -103,7 +103,11 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn counts(&self) -> Summary {
-        Summary { multi_line: self.tokenizer.multi_line, unterminated: self.tokenizer.unterminated.into(), ..self.table.counts }
+        Summary {
+            multi_line: self.tokenizer.multi_line,
+            unterminated: self.tokenizer.unterminated.into(),
+            ..self.table.counts
+        }
     }
 
     /// An error ends the read. After it, or after `End`, this must not be called again.
@@ -215,7 +219,9 @@ impl<'a> Scanner<'a> {
     pub fn make_way_for(&mut self, fork: &Self) -> bool {
         let footer_rows = self.table.plan.footer_rows;
         let fills_footer = fork.queue.as_ref().is_none_or(|queue| queue.counting == footer_rows);
-        let agrees = self.feed().is_some_and(|feed| feed.text().is_empty()) && self.tokenizer.agrees_with(&fork.tokenizer) && fills_footer;
+        let agrees = self.feed().is_some_and(|feed| feed.text().is_empty())
+            && self.tokenizer.agrees_with(&fork.tokenizer)
+            && fills_footer;
         if let Some(queue) = self.queue.as_mut().filter(|_| agrees) {
             queue.followed = true;
         }

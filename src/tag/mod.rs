@@ -50,8 +50,14 @@ impl<H> TagTemplates<H> {
     }
 
     pub fn bind<B>(&self, bind: impl Fn(&Template<H>) -> Result<Template<B>>) -> Result<TagTemplates<B>> {
-        let keyed = |list: &[(String, Template<H>)]| list.iter().map(|(key, template)| Ok((key.clone(), bind(template)?))).collect::<Result<_>>();
-        Ok(TagTemplates { name: self.name.iter().map(&bind).collect::<Result<_>>()?, labels: keyed(&self.labels)?, properties: keyed(&self.properties)? })
+        let keyed = |list: &[(String, Template<H>)]| {
+            list.iter().map(|(key, template)| Ok((key.clone(), bind(template)?))).collect::<Result<_>>()
+        };
+        Ok(TagTemplates {
+            name: self.name.iter().map(&bind).collect::<Result<_>>()?,
+            labels: keyed(&self.labels)?,
+            properties: keyed(&self.properties)?,
+        })
     }
 }
 
@@ -78,11 +84,20 @@ impl TagRules {
         let matcher = match &tags.pattern {
             Some(regex) => {
                 let pattern = Pattern::new(&path("match"), regex)?;
-                let replacement = |field, text: &Option<String>| text.as_ref().map(|text| Replacement::new(&path(field), text, &pattern)).transpose();
-                Some(Matcher { rename: replacement("rename", &tags.rename)?, unit: replacement("unit", &tags.unit)?, pattern })
+                let replacement = |field, text: &Option<String>| {
+                    text.as_ref().map(|text| Replacement::new(&path(field), text, &pattern)).transpose()
+                };
+                Some(Matcher {
+                    rename: replacement("rename", &tags.rename)?,
+                    unit: replacement("unit", &tags.unit)?,
+                    pattern,
+                })
             }
             None if tags.rename.is_some() || tags.unit.is_some() => {
-                return Err(Error::spec(&path("match"), "`rename` and `unit` need it; a fixed unit goes in `properties`"));
+                return Err(Error::spec(
+                    &path("match"),
+                    "`rename` and `unit` need it; a fixed unit goes in `properties`",
+                ));
             }
             None => None,
         };
@@ -90,16 +105,27 @@ impl TagRules {
             return Err(Error::spec(&path("name_parts"), "state either this or `name`"));
         }
         let keyed = |field: &str, map: &BTreeMap<String, String>| {
-            map.iter().map(|(key, text)| Ok((key.clone(), Template::parse(&path(&format!("{field}.{key}")), text)?))).collect::<Result<_>>()
+            map.iter()
+                .map(|(key, text)| Ok((key.clone(), Template::parse(&path(&format!("{field}.{key}")), text)?)))
+                .collect::<Result<_>>()
         };
-        let name = tags.name.iter().chain(&tags.name_parts).map(|text| Template::parse(&path("name"), text)).collect::<Result<_>>()?;
+        let name = tags
+            .name
+            .iter()
+            .chain(&tags.name_parts)
+            .map(|text| Template::parse(&path("name"), text))
+            .collect::<Result<_>>()?;
         Ok(Self {
             matcher,
             match_last: tags.match_last,
             map: tags.map.iter().map(|(old, new)| (old.trim().to_owned(), new.trim().to_owned())).collect(),
             unmapped: tags.unmapped,
             unit_property: tags.unit_property.clone().unwrap_or_else(|| "unit".into()),
-            templates: TagTemplates { name, labels: keyed("labels", &tags.labels)?, properties: keyed("properties", &tags.properties)? },
+            templates: TagTemplates {
+                name,
+                labels: keyed("labels", &tags.labels)?,
+                properties: keyed("properties", &tags.properties)?,
+            },
         })
     }
 
@@ -122,7 +148,9 @@ impl TagRules {
         let given = named.name.clone();
         if let Some(found) = pattern.captures(&given)? {
             for (replacement, target) in [(rename, &mut named.name), (unit, &mut named.unit)] {
-                if let Some(text) = replacement.as_ref().map(|text| text.expand(&found)).filter(|text| !text.trim().is_empty()) {
+                if let Some(text) =
+                    replacement.as_ref().map(|text| text.expand(&found)).filter(|text| !text.trim().is_empty())
+                {
                     text.trim().clone_into(target);
                 }
             }
@@ -132,12 +160,21 @@ impl TagRules {
     }
 
     /// The steps that depend on the row. `render` fills a template, given the text of `{@name}`.
-    pub fn finish<H>(&self, mut named: Named, units: Units<'_>, templates: &TagTemplates<H>, render: impl Fn(&Template<H>, &str) -> Result<String>) -> Result<Claim> {
+    pub fn finish<H>(
+        &self,
+        mut named: Named,
+        units: Units<'_>,
+        templates: &TagTemplates<H>,
+        render: impl Fn(&Template<H>, &str) -> Result<String>,
+    ) -> Result<Claim> {
         let filled = |template, name: &str| render(template, name).map(|text| text.trim().to_owned());
         let own_name = named.name.clone();
         let keyed = |list: &'_ [(String, Template<H>)]| {
-            let entries = list.iter().map(|(key, template)| Ok((key.clone(), render(template, &own_name)?.trim().to_owned())));
-            entries.filter(|entry| !matches!(entry, Ok((_, text)) if text.is_empty())).collect::<Result<BTreeMap<_, _>>>()
+            let entries =
+                list.iter().map(|(key, template)| Ok((key.clone(), render(template, &own_name)?.trim().to_owned())));
+            entries
+                .filter(|entry| !matches!(entry, Ok((_, text)) if text.is_empty()))
+                .collect::<Result<BTreeMap<_, _>>>()
         };
         if !templates.name.is_empty() {
             let mut parts = templates.name.iter().map(|part| filled(part, &own_name)).collect::<Result<Vec<_>>>()?;
@@ -153,7 +190,10 @@ impl TagRules {
         }
         let mut properties = keyed(&templates.properties)?;
         let from_template = properties.remove(&self.unit_property);
-        let unit = [units.stated, from_template.as_deref(), Some(&named.unit), Some(units.header)].into_iter().flatten().find(|unit| !unit.is_empty());
+        let unit = [units.stated, from_template.as_deref(), Some(&named.unit), Some(units.header)]
+            .into_iter()
+            .flatten()
+            .find(|unit| !unit.is_empty());
         properties.extend(unit.map(|unit| (self.unit_property.clone(), unit.to_owned())));
         Ok(Claim { tag: Tag::new(named.name, keyed(&templates.labels)?, properties), matched: named.matched })
     }

@@ -85,10 +85,15 @@ impl Registry {
         let id = match self.ids.entry(Identity(claim.tag.clone())) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(_) if self.table.len() >= self.bounds.tags => {
-                let message = format!("there are more than {} tags; check what names them, or raise `limits.tags`", self.bounds.tags);
+                let message = format!(
+                    "there are more than {} tags; check what names them, or raise `limits.tags`",
+                    self.bounds.tags
+                );
                 return Err(Error::fatal(ErrorKind::Limit, message).showing(claim.tag.name()));
             }
-            Entry::Vacant(_) if self.held_bytes > self.bounds.held_bytes => return Err(Error::too_much_held("the tags")),
+            Entry::Vacant(_) if self.held_bytes > self.bounds.held_bytes => {
+                return Err(Error::too_much_held("the tags"));
+            }
             Entry::Vacant(new) => {
                 self.held_bytes += claim.tag.held_bytes() + claim.tag.name().len() + OVERHEAD;
                 *new.insert(self.table.push(claim.tag.clone()))
@@ -100,7 +105,9 @@ impl Registry {
                 given.clone()
             });
             if first != given {
-                let message = format!("`tags.match` turns this and {first:?} into one name, {made:?}; keep what tells them apart");
+                let message = format!(
+                    "`tags.match` turns this and {first:?} into one name, {made:?}; keep what tells them apart"
+                );
                 return Err(Error::fatal(ErrorKind::Tag, message).showing(given));
             }
         }
@@ -122,7 +129,9 @@ impl Registry {
     /// False if this registry would have read the fork's rows otherwise.
     pub fn adopt(&mut self, fork: &mut Self, known: &mut Vec<(TagId, Option<Tag>)>) -> bool {
         fork.changes.iter_mut().flat_map(std::mem::take).all(|change| match change {
-            Change::Claimed(claim, id) => self.claim(&claim).map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok(),
+            Change::Claimed(claim, id) => {
+                self.claim(&claim).map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok()
+            }
             Change::Typed(id, shown) => self.settle_type(known[id.index()].0, shown) == shown,
         })
     }

@@ -26,7 +26,8 @@ impl TimeUnit {
 pub(crate) fn amount(text: &str, decimal: u8, unit: TimeUnit, exponent: i32) -> Result<i128> {
     let unreadable = || Error::new(ErrorKind::Time, "this is no amount of time; check `values.decimal`").showing(text);
     let number = Decimal::parse(text, decimal).ok_or_else(unreadable)?;
-    let scaled = number.times(Decimal::new(unit.nanos().into(), -exponent)).and_then(|scaled| scaled.integer(Rounding::HalfUp));
+    let scaled =
+        number.times(Decimal::new(unit.nanos().into(), -exponent)).and_then(|scaled| scaled.integer(Rounding::HalfUp));
     scaled.ok_or_else(|| Timestamp::out_of_range().showing(text))
 }
 
@@ -42,7 +43,8 @@ impl Duration {
     pub fn parse(key: &str, text: &str, decimal: u8) -> Result<Self> {
         let number = text.trim_end_matches(char::is_alphabetic);
         let per_second = |rate: Decimal, exponent| {
-            let (cycles, seconds) = rate.times(Decimal::new(1, exponent)).filter(|rate| rate.is_positive())?.fraction()?;
+            let (cycles, seconds) =
+                rate.times(Decimal::new(1, exponent)).filter(|rate| rate.is_positive())?.fraction()?;
             Some((seconds.checked_mul(NANOS_PER_SECOND.into())?, cycles))
         };
         let fraction = Decimal::parse(number.trim(), decimal).and_then(|amount| {
@@ -61,7 +63,8 @@ impl Duration {
             amount.times(Decimal::new(unit.nanos().into(), 0))?.fraction()
         });
         let (numerator, denominator) = fraction.ok_or_else(|| {
-            let message = format!("`{key}` must give a number and one of ns, us, ms, s, min, h, d or Hz, such as \"15min\"");
+            let message =
+                format!("`{key}` must give a number and one of ns, us, ms, s, min, h, d or Hz, such as \"15min\"");
             Error::new(ErrorKind::Time, message).showing(text)
         })?;
         let (mut common, mut rest) = (denominator, numerator.abs());
@@ -80,7 +83,10 @@ impl Duration {
     /// This many steps in nanoseconds, rounded half up.
     #[inline]
     pub fn times(self, count: i64) -> Result<i64> {
-        let nanos = self.numerator.checked_mul(count.into()).and_then(|product| divide(product, self.denominator, Rounding::HalfUp));
+        let nanos = self
+            .numerator
+            .checked_mul(count.into())
+            .and_then(|product| divide(product, self.denominator, Rounding::HalfUp));
         nanos.and_then(|nanos| nanos.try_into().ok()).ok_or_else(Timestamp::out_of_range)
     }
 }
@@ -123,19 +129,27 @@ impl EpochRule {
     }
 
     pub fn read(&self, text: &str) -> Result<Written> {
-        let number = Decimal::parse(text, self.decimal).ok_or_else(|| Error::new(ErrorKind::Time, "this is no number, as `time.epoch` expects"))?;
-        let scaled = |unit: i64, rounding| number.times(self.scale)?.times(Decimal::new(unit.into(), 0))?.integer(rounding);
-        let in_range = |nanos: Option<i128>| nanos.and_then(|nanos| i64::try_from(nanos).ok()).ok_or_else(Timestamp::out_of_range);
+        let number = Decimal::parse(text, self.decimal)
+            .ok_or_else(|| Error::new(ErrorKind::Time, "this is no number, as `time.epoch` expects"))?;
+        let scaled =
+            |unit: i64, rounding| number.times(self.scale)?.times(Decimal::new(unit.into(), 0))?.integer(rounding);
+        let in_range =
+            |nanos: Option<i128>| nanos.and_then(|nanos| i64::try_from(nanos).ok()).ok_or_else(Timestamp::out_of_range);
         if self.epoch == Epoch::Excel {
             const DAY: i128 = 86_400_000;
             // Spreadsheets count a 29 February 1900, so earlier days are one off; they are no real readings.
             let millis = scaled(DAY as i64, Rounding::HalfUp).filter(|&millis| millis >= 61 * DAY);
-            let too_early = || Error::new(ErrorKind::Time, "this is no day number from March 1900 on; check `time.epoch`");
+            let too_early =
+                || Error::new(ErrorKind::Time, "this is no day number from March 1900 on; check `time.epoch`");
             return in_range((millis.ok_or_else(too_early)? - 25_569 * DAY).checked_mul(1_000_000)).map(Written::Wall);
         }
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-        let unit = self.unit(digits).filter(|_| !matches!(self.epoch, Epoch::Auto | Epoch::Digits) || !text.contains(['e', 'E']));
-        let unit = unit.ok_or_else(|| Error::new(ErrorKind::Time, "it has not 10, 13, 16 or 19 digits; state its unit in `time.epoch`"))?;
+        let unit = self
+            .unit(digits)
+            .filter(|_| !matches!(self.epoch, Epoch::Auto | Epoch::Digits) || !text.contains(['e', 'E']));
+        let unit = unit.ok_or_else(|| {
+            Error::new(ErrorKind::Time, "it has not 10, 13, 16 or 19 digits; state its unit in `time.epoch`")
+        })?;
         in_range(scaled(unit, Rounding::Down)).map(|nanos| Written::Instant(self.cut(nanos)))
     }
 }

@@ -2,8 +2,20 @@
 
 use super::shape::{Place, ZoneMark};
 
-const MONTHS: [&str; 12] =
-    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// A method that finds nothing leaves the cursor where it was.
@@ -119,7 +131,9 @@ impl<'t> Cursor<'t> {
             let digits = this.run(&[1, 2, 4])?;
             let (hours, minutes) = match this.attempt(|this| this.eat(":").then(|| this.run(&[2]))?) {
                 Some(minutes) => (number(digits.start, digits.end)?, number(minutes.start, minutes.end)?),
-                None if digits.len() == 4 => (number(digits.start, digits.end - 2)?, number(digits.end - 2, digits.end)?),
+                None if digits.len() == 4 => {
+                    (number(digits.start, digits.end - 2)?, number(digits.end - 2, digits.end)?)
+                }
                 None => (number(digits.start, digits.end)?, 0),
             };
             (hours <= 18 && minutes < 60).then_some(sign * (hours * 3600 + minutes * 60))
@@ -138,7 +152,8 @@ impl<'t> Cursor<'t> {
             return Some(ZoneMark::Offset(self.offset().unwrap_or(0)));
         }
         if self.rest().starts_with(b"/") {
-            self.at += self.rest().iter().take_while(|byte| byte.is_ascii_alphabetic() || b"/_-".contains(byte)).count();
+            self.at +=
+                self.rest().iter().take_while(|byte| byte.is_ascii_alphabetic() || b"/_-".contains(byte)).count();
         }
         Some(ZoneMark::Name(Place { start, end: self.at }))
     }

@@ -70,7 +70,11 @@ impl Builder {
 /// Takes a run of one letter off the pattern. Returns the letter, its count and the run.
 fn take_run<'p>(rest: &mut &'p str) -> Option<(char, usize, &'p str)> {
     let letter = rest.chars().next()?;
-    let len = if letter.is_ascii_alphabetic() { rest.len() - rest.trim_start_matches(letter).len() } else { letter.len_utf8() };
+    let len = if letter.is_ascii_alphabetic() {
+        rest.len() - rest.trim_start_matches(letter).len()
+    } else {
+        letter.len_utf8()
+    };
     let run;
     (run, *rest) = rest.split_at(len);
     Some((letter, len, run))
@@ -94,7 +98,8 @@ pub(super) fn strftime(pattern: &str) -> Compiled {
             out.text(text);
             // Flags for padding change nothing in reading.
             rest = after.trim_start_matches(['-', '_', '0', ':', '#']);
-            let whole = [".f", ".3f", ".6f", ".9f", "3f", "6f", "9f", "3L"].into_iter().find(|whole| rest.starts_with(whole));
+            let whole =
+                [".f", ".3f", ".6f", ".9f", "3f", "6f", "9f", "3L"].into_iter().find(|whole| rest.starts_with(whole));
             let directive;
             (directive, rest) = rest.split_at(whole.map_or(rest.ceil_char_boundary(1), str::len));
             match directive {
@@ -213,7 +218,9 @@ pub(super) fn java(mut rest: &str) -> Compiled {
                 let inner = std::mem::replace(&mut out, outer.pop().ok_or("a `]` has no `[`")?);
                 out.push(Item::Optional(inner.items));
             }
-            _ if letter.is_ascii_alphabetic() && letter != 'T' => return Err(format!("the letter `{letter}` is not supported")),
+            _ if letter.is_ascii_alphabetic() && letter != 'T' => {
+                return Err(format!("the letter `{letter}` is not supported"));
+            }
             _ => out.text(run),
         }
     }
@@ -238,7 +245,9 @@ pub(super) fn moment(mut rest: &str) -> Compiled {
             ('Z', _) => out.push(Item::Offset),
             ('z', _) => out.push(Item::ZoneName),
             ('X' | 'x', _) => return Err(format!("for `{letter}`, set `time.epoch` instead")),
-            ('w' | 'W' | 'g' | 'G' | 'Q' | 'L' | 'l' | 'N', _) => return Err(format!("the letter `{letter}` is not supported")),
+            ('w' | 'W' | 'g' | 'G' | 'Q' | 'L' | 'l' | 'N', _) => {
+                return Err(format!("the letter `{letter}` is not supported"));
+            }
             ('[', _) => out.text(take_until(&mut rest, ']')?),
             ('\'', _) => out.text(take_until(&mut rest, '\'')?),
             ('\\', _) => out.text(take_one(&mut rest)),
@@ -264,12 +273,19 @@ pub(super) fn check(items: &[Item]) -> Result<(), String> {
     let required: Vec<_> = items.iter().filter(|item| !matches!(item, Item::Optional(_))).cloned().collect();
     let (all, required) = (fields(items), fields(&required));
     let has = |field| all.contains(&field);
-    let twice = required.iter().enumerate().find(|&(at, field)| *field != Field::Ignored && required[..at].contains(field));
+    let twice =
+        required.iter().enumerate().find(|&(at, field)| *field != Field::Ignored && required[..at].contains(field));
     match twice {
-        Some((_, field)) => Err(format!("it has the {} twice; mind the case of its letters", format!("{field:?}").to_lowercase())),
+        Some((_, field)) => {
+            Err(format!("it has the {} twice; mind the case of its letters", format!("{field:?}").to_lowercase()))
+        }
         None if !has(Field::Year) => Err("it has no year; add one to the cell's text with `time.text`".into()),
-        None if has(Field::Day) && !has(Field::Month) => Err("it has a day and no month; mind the case of its letters".into()),
-        None if has(Field::Minute) && !has(Field::Hour) => Err("it has minutes and no hour; mind the case of its letters".into()),
+        None if has(Field::Day) && !has(Field::Month) => {
+            Err("it has a day and no month; mind the case of its letters".into())
+        }
+        None if has(Field::Minute) && !has(Field::Hour) => {
+            Err("it has minutes and no hour; mind the case of its letters".into())
+        }
         None => Ok(()),
     }
 }

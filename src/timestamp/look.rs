@@ -27,7 +27,8 @@ impl Look {
         const LONGEST: usize = 80;
         // Most cells are numbers, and only a long one can be a time.
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-        let is_number = matches!(text.as_bytes()[digits..], [] | [b'.' | b',', ..]) && text.bytes().skip(digits + 1).all(|byte| byte.is_ascii_digit());
+        let is_number = matches!(text.as_bytes()[digits..], [] | [b'.' | b',', ..])
+            && text.bytes().skip(digits + 1).all(|byte| byte.is_ascii_digit());
         if is_number && unit_by_length(digits).is_some() {
             return Some(Self::Epoch);
         } else if (is_number && digits < 8) || !(4..=LONGEST).contains(&text.len()) {
@@ -55,12 +56,17 @@ impl OrderClue {
         let (spelling, bytes) = (Spelling::of(text)?, text.as_bytes());
         let mut year_first = spelling.shape;
         year_first.digits.swap(Field::Day as usize, Field::Year as usize);
-        let may_lead = spelling.shape.first_year.is_some() && spelling.shape[Field::Day].len() == 2 && year_first.date(bytes).is_ok();
+        let may_lead = spelling.shape.first_year.is_some()
+            && spelling.shape[Field::Day].len() == 2
+            && year_first.date(bytes).is_ok();
         Some(Self {
             mark: spelling.open_order?,
             day_first: spelling.shape.date(bytes).is_ok(),
             month_first: spelling.month_first().date(bytes).is_ok(),
-            year_first: year_first.number(bytes, Field::Year).zip(year_first.number(bytes, Field::Day)).filter(|_| may_lead),
+            year_first: year_first
+                .number(bytes, Field::Year)
+                .zip(year_first.number(bytes, Field::Day))
+                .filter(|_| may_lead),
         })
     }
 }

@@ -54,13 +54,17 @@ fn read(items: &[Item], cursor: &mut Cursor<'_>, shape: &mut Shape) -> Option<()
                 // Otherwise a pattern would take 20 from 2024 for the year, and the rest for something else.
                 let takes_digits = |next: &Item| match next {
                     Item::Text(text) => text.starts_with(|first: char| first.is_ascii_digit()),
-                    Item::Optional(inner) => matches!(inner.first(), Some(Item::Numbers(_) | Item::Fraction(_) | Item::Century(_))),
+                    Item::Optional(inner) => {
+                        matches!(inner.first(), Some(Item::Numbers(_) | Item::Fraction(_) | Item::Century(_)))
+                    }
                     _ => matches!(next, Item::Fraction(_)),
                 };
                 (!cursor.at_digit() || items.get(position + 1).is_some_and(takes_digits)).then_some(())?;
             }
             Item::Century(first_year) => shape.first_year = Some(*first_year),
-            Item::Fraction(least) => shape[Field::Fraction] = Some(cursor.digits(usize::MAX)).filter(|run| run.len() >= *least)?,
+            Item::Fraction(least) => {
+                shape[Field::Fraction] = Some(cursor.digits(usize::MAX)).filter(|run| run.len() >= *least)?
+            }
             Item::MarkedFraction => shape[Field::Fraction] = cursor.fraction().unwrap_or_default(),
             Item::MonthName => shape.month_name = Some(cursor.month_name()?),
             Item::WeekdayName(least) => shape.weekday = Some(cursor.weekday_name(*least)?),

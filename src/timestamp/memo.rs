@@ -30,7 +30,8 @@ impl Stencil {
     fn new(text: &[u8], free: impl Iterator<Item = Place>) -> Self {
         let mut slack = [0x7F; 8 * WORDS];
         free.for_each(|place| slack[place.start..place.end].fill(0x76));
-        let mut stencil = Self { bytes: [0; WORDS], slack: std::array::from_fn(|position| word(&slack[..text.len()], position)) };
+        let mut stencil =
+            Self { bytes: [0; WORDS], slack: std::array::from_fn(|position| word(&slack[..text.len()], position)) };
         stencil.take(text);
         stencil
     }
@@ -82,11 +83,14 @@ impl Memo {
             return None;
         }
         // A part that the quick reading cannot take stays fixed, and so does an hour that AM or PM changes.
-        let mut pairs = [Field::Hour, Field::Minute, Field::Second].map(|field| Some(shape[field]).filter(|place| place.end >= 2));
+        let mut pairs =
+            [Field::Hour, Field::Minute, Field::Second].map(|field| Some(shape[field]).filter(|place| place.end >= 2));
         pairs[0] = pairs[0].filter(|_| shape.afternoon.is_none());
-        let fraction = Some(shape[Field::Fraction]).filter(|place| place.len() > 0 && place.end.min(place.start + 8) >= 8);
+        let fraction =
+            Some(shape[Field::Fraction]).filter(|place| place.len() > 0 && place.end.min(place.start + 8) >= 8);
         let leading = fraction.map_or(0, |place| place.len().min(8));
-        let pair_bits = pairs.iter().rev().fold(0, |bits, place| bits << 16 | [0, 0x0F00, 0x0F0F][place.map_or(0, Place::len)]);
+        let pair_bits =
+            pairs.iter().rev().fold(0, |bits, place| bits << 16 | [0, 0x0F00, 0x0F0F][place.map_or(0, Place::len)]);
         let mut memo = Self {
             len: text.len(),
             shape,
@@ -127,20 +131,25 @@ impl Memo {
     /// False for hour 24 and for the last day in range, which are read in full each time.
     fn rebase(&mut self, text: &[u8], wall: i64) -> bool {
         let base = self.free_part(text).and_then(|free| wall.checked_sub(free));
-        let base = base.filter(|base| base.checked_add(NANOS_PER_DAY).is_some() && self.shape.number(text, Field::Hour) != Some(24));
+        let base = base.filter(|base| {
+            base.checked_add(NANOS_PER_DAY).is_some() && self.shape.number(text, Field::Hour) != Some(24)
+        });
         base.map(|base| self.base = base).is_some()
     }
 
     #[inline(always)]
     fn free_part(&self, text: &[u8]) -> Option<i64> {
-        let pair = |part: usize| Some(u64::from(u16::from_le_bytes(*text.get(self.pair_starts[part]..)?.first_chunk()?)) << (16 * part));
+        let pair = |part: usize| {
+            Some(u64::from(u16::from_le_bytes(*text.get(self.pair_starts[part]..)?.first_chunk()?)) << (16 * part))
+        };
         let digits = (pair(0)? | pair(1)? | pair(2)?) & self.pair_bits;
         let numbers = ((digits * (10 << 8 | 1)) >> 8) & 0x00FF_00FF_00FF;
         // Each sum reaches its high bit from 24 hours, 60 minutes and 60 seconds on.
         if (numbers + 0x0044_0044_0068) & HIGH_BITS != 0 {
             return None;
         }
-        let mut nanos = ((numbers & 0xFF) * 3600 + (numbers >> 16 & 0xFF) * 60 + (numbers >> 32)) as i64 * NANOS_PER_SECOND;
+        let mut nanos =
+            ((numbers & 0xFF) * 3600 + (numbers >> 16 & 0xFF) * 60 + (numbers >> 32)) as i64 * NANOS_PER_SECOND;
         if self.fraction_bits != 0 {
             let digits = u64::from_le_bytes(*text.get(self.fraction_start..)?.first_chunk()?) & self.fraction_bits;
             nanos += eight_digits(digits) as i64 * self.fraction_unit;

@@ -11,10 +11,7 @@ mod shape;
 mod spelling;
 mod zone;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use amount::EpochRule;
 pub(crate) use amount::{Duration, amount};
@@ -31,7 +28,7 @@ use crate::{
     block::trim,
     decimal::Decimal,
     sample::NANOS_PER_SECOND,
-    spec::{self, DateOrder, Epoch, Fold, Format, Gap, Stamp},
+    spec::{self, Epoch, Fold, Gap, Stamp},
 };
 
 /// A time as its text gives it, in nanoseconds since 1970.
@@ -87,9 +84,6 @@ pub(crate) struct TimeRules {
     pub stamp: Stamp,
 }
 
-static USUAL: LazyLock<Notation> =
-    LazyLock::new(|| Notation::new("time.format", &Format::Auto(DateOrder::Unambiguous)).expect("it has no pattern to refuse"));
-
 impl TimeRules {
     /// `key` is the section's path in the spec, and `decimal` the file's decimal mark.
     pub fn new(key: &str, time: &spec::Time, decimal: u8) -> Result<Self> {
@@ -98,17 +92,26 @@ impl TimeRules {
             (Some(_), None | Some(Epoch::Auto | Epoch::Digits)) => None,
             (Some(scale), _) => Decimal::from_f64(scale).filter(|scale| scale.is_positive()),
         };
-        let scale = scale.ok_or_else(|| Error::spec(&format!("{key}.scale"), "it must be positive, and needs an `epoch` with a fixed unit"))?;
+        let scale = scale.ok_or_else(|| {
+            Error::spec(&format!("{key}.scale"), "it must be positive, and needs an `epoch` with a fixed unit")
+        })?;
         let writing = match (&time.format, time.epoch) {
             (Some(_), Some(_)) => return Err(Error::spec(&format!("{key}.epoch"), "state either this or `format`")),
             (Some(format), None) => Writing::Text(Notation::new(&format!("{key}.format"), format)?),
             (None, Some(epoch)) => Writing::Number(EpochRule { epoch, scale, decimal }),
-            (None, None) => Writing::Text(USUAL.clone()),
+            (None, None) => Writing::Text(Notation::usual().clone()),
         };
         for (name, zone) in &time.abbreviations {
-            Zone::parse(zone, &BTreeMap::new()).map_err(|error| Error::spec(&format!("{key}.abbreviations.{name}"), error))?;
+            Zone::parse(zone, &BTreeMap::new())
+                .map_err(|error| Error::spec(&format!("{key}.abbreviations.{name}"), error))?;
         }
-        Ok(Self { writing, abbreviations: time.abbreviations.clone(), fold: time.fold, gap: time.gap, stamp: time.stamp })
+        Ok(Self {
+            writing,
+            abbreviations: time.abbreviations.clone(),
+            fold: time.fold,
+            gap: time.gap,
+            stamp: time.stamp,
+        })
     }
 
     pub fn zone(&self, text: &str) -> Result<Zone> {
@@ -134,11 +137,15 @@ impl TimeRules {
         }
         let at = |offset: i64| wall.checked_sub(offset).ok_or_else(Timestamp::out_of_range);
         match (offsets, self.fold) {
-            (Offsets::One(offset), _) | (Offsets::Fold { before: offset, .. }, Fold::Earlier) | (Offsets::Fold { after: offset, .. }, Fold::Later) => {
-                at(offset).map(Moment::At)
+            (Offsets::One(offset), _)
+            | (Offsets::Fold { before: offset, .. }, Fold::Earlier)
+            | (Offsets::Fold { after: offset, .. }, Fold::Later) => at(offset).map(Moment::At),
+            (Offsets::Fold { before, after }, Fold::Order) => {
+                Ok(Moment::Twice { earlier: at(before)?, later: at(after)? })
             }
-            (Offsets::Fold { before, after }, Fold::Order) => Ok(Moment::Twice { earlier: at(before)?, later: at(after)? }),
-            (Offsets::Fold { .. }, Fold::Reject) => Err(Error::new(ErrorKind::Time, "this local time occurs twice, and `time.fold` is \"reject\"")),
+            (Offsets::Fold { .. }, Fold::Reject) => {
+                Err(Error::new(ErrorKind::Time, "this local time occurs twice, and `time.fold` is \"reject\""))
+            }
             (Offsets::Gap { before }, _) if self.gap == Gap::Forward => at(before).map(Moment::At),
             (Offsets::Gap { .. }, _) => {
                 let message = "this local time never occurs, as the clocks go forward; check `time.zone` and `time.stamp`, or set `time.gap`";
@@ -181,16 +188,15 @@ impl TimeReader {
         let text = trim(text);
         let written = match &self.rules.writing {
             Writing::Number(rule) => rule.read(text),
-            Writing::Text(notation) => {
-                recall_or_read(&mut self.memos, notation, text).and_then(|(mark, wall)| self.apply(mark, wall, text, zone))
-            }
+            Writing::Text(notation) => recall_or_read(&mut self.memos, notation, text)
+                .and_then(|(mark, wall)| self.apply(mark, wall, text, zone)),
         };
         written.map_err(|error| error.showing(text))
     }
 
     /// Reads the text of a workbook's date and time cells, whatever the format.
     pub fn read_date_cells(&self, text: &str) -> Result<Written> {
-        USUAL.read(text).map(|reading| Written::Wall(reading.wall)).map_err(|error| error.showing(text))
+        Notation::usual().read(text).map(|reading| Written::Wall(reading.wall)).map_err(|error| error.showing(text))
     }
 
     fn apply(&self, mark: ZoneMark, wall: i64, text: &str, zone: &Zone) -> Result<Written> {
@@ -203,7 +209,12 @@ impl TimeReader {
                     let moment = self.rules.place(Written::Wall(wall), &mut self.rules.zone(name)?)?;
                     return moment.settled().map(Written::Instant);
                 }
-                let unknown = || Error::new(ErrorKind::Time, format!("{name:?} is not an abbreviation of `time.zone`; add it to `time.abbreviations`"));
+                let unknown = || {
+                    Error::new(
+                        ErrorKind::Time,
+                        format!("{name:?} is not an abbreviation of `time.zone`; add it to `time.abbreviations`"),
+                    )
+                };
                 zone.own_abbreviation(name, wall).ok_or_else(unknown)?
             }
         };

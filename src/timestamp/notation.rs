@@ -1,5 +1,7 @@
 //! `time.format`, checked.
 
+use std::sync::LazyLock;
+
 use super::{
     families,
     matcher::{self, Item},
@@ -38,23 +40,39 @@ impl Notation {
     pub fn new(key: &str, format: &Format) -> Result<Self> {
         let mut ways = Vec::new();
         add_ways(key, format, &mut ways)?;
-        let patterns: Vec<_> = ways.iter().filter_map(|way| if let Way::Pattern(items) = way { Some(items) } else { None }).collect();
+        let patterns: Vec<_> =
+            ways.iter().filter_map(|way| if let Way::Pattern(items) = way { Some(items) } else { None }).collect();
         let rivals = |(position, items): (usize, &&Vec<Item>)| {
             let mirrored = families::mirrored(items);
             mirrored != **items && patterns[..position].contains(&&mirrored)
         };
         let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
-        let both_orders = orders.iter().all(|order| ways.iter().any(|way| matches!(way, Way::Spelling(own) if own == order)));
+        let both_orders =
+            orders.iter().all(|order| ways.iter().any(|way| matches!(way, Way::Spelling(own) if own == order)));
         if ways.is_empty() || both_orders || patterns.iter().enumerate().any(rivals) {
-            return Err(Error::spec(key, "list at least one pattern, and no two that differ only in the order of day and month"));
+            return Err(Error::spec(
+                key,
+                "list at least one pattern, and no two that differ only in the order of day and month",
+            ));
         }
-        let has_digit = |item: &Item| matches!(item, Item::Text(text) if text.contains(|letter: char| letter.is_ascii_digit()));
+        let has_digit =
+            |item: &Item| matches!(item, Item::Text(text) if text.contains(|letter: char| letter.is_ascii_digit()));
         let by_shape = ways.len() == 1 || !patterns.iter().any(|items| items.iter().any(has_digit));
         let mismatch = match format {
-            Format::Auto(_) => format!("this is no date and time in a usual spelling; if the others are like it, set `{key}`"),
+            Format::Auto(_) => {
+                format!("this is no date and time in a usual spelling; if the others are like it, set `{key}`")
+            }
             _ => format!("this does not match `{key}`, {}", serde_json::to_string(format).unwrap_or_default()),
         };
         Ok(Self { ways, by_shape, mismatch })
+    }
+
+    /// For the usual spellings that leave no doubt.
+    pub fn usual() -> &'static Self {
+        static USUAL: LazyLock<Notation> = LazyLock::new(|| {
+            Notation::new("time.format", &Format::Auto(DateOrder::Unambiguous)).expect("it has no pattern to refuse")
+        });
+        &USUAL
     }
 
     pub(super) fn read(&self, text: &str) -> Result<Reading> {
@@ -62,10 +80,14 @@ impl Notation {
         for way in &self.ways {
             let shape = match way {
                 Way::Pattern(items) => matcher::shape_of(items, text).map(Ok),
-                Way::Spelling(order) => Spelling::of(text).filter(|spelling| spelling.has_date).map(|spelling| ordered(spelling, *order)),
+                Way::Spelling(order) => {
+                    Spelling::of(text).filter(|spelling| spelling.has_date).map(|spelling| ordered(spelling, *order))
+                }
             };
             match shape.map(|shape| shape.and_then(|shape| Ok((shape, shape.wall(text.as_bytes())?)))) {
-                Some(Ok((shape, wall))) => return Ok(Reading { shape, wall, holds_for_shape: self.by_shape && first_fault.is_none() }),
+                Some(Ok((shape, wall))) => {
+                    return Ok(Reading { shape, wall, holds_for_shape: self.by_shape && first_fault.is_none() });
+                }
                 Some(Err(fault)) => first_fault = first_fault.or(Some(fault)),
                 None => {}
             }
@@ -103,6 +125,8 @@ fn add_ways(key: &str, format: &Format, ways: &mut Vec<Way>) -> Result<()> {
         Format::Moment(pattern) => (families::moment(pattern.trim()), pattern),
     };
     let checked = items.and_then(|items| families::check(&items).map(|()| items));
-    ways.push(Way::Pattern(checked.map_err(|problem| Error::spec(key, format_args!("{pattern:?} cannot be used: {problem}")))?));
+    ways.push(Way::Pattern(
+        checked.map_err(|problem| Error::spec(key, format_args!("{pattern:?} cannot be used: {problem}")))?,
+    ));
     Ok(())
 }

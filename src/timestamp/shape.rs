@@ -83,7 +83,8 @@ impl Shape {
     #[inline]
     pub fn number(&self, text: &[u8], field: Field) -> Option<u32> {
         let Place { start, end } = self[field];
-        (start < end).then(|| text[start..end].iter().take(9).fold(0, |number, digit| number * 10 + u32::from(digit & 15)))
+        (start < end)
+            .then(|| text[start..end].iter().take(9).fold(0, |number, digit| number * 10 + u32::from(digit & 15)))
     }
 
     pub fn date(&self, text: &[u8]) -> Result<Date> {
@@ -95,13 +96,15 @@ impl Shape {
         let (month, day) = (self.month_name.or(number(Field::Month)), number(Field::Day));
         let date = match number(Field::DayOfYear) {
             Some(ordinal) => Date::from_ordinal_date(year as i32, ordinal as u16).ok().filter(|date| {
-                month.is_none_or(|month| month == date.month() as u32) && day.is_none_or(|day| day == u32::from(date.day()))
+                month.is_none_or(|month| month == date.month() as u32)
+                    && day.is_none_or(|day| day == u32::from(date.day()))
             }),
             None => Month::try_from(month.unwrap_or(1) as u8)
                 .and_then(|month| Date::from_calendar_date(year as i32, month, day.unwrap_or(1) as u8))
                 .ok(),
         };
-        let date = date.ok_or_else(|| impossible("there is no such date; check the order of day and month in `time.format`"))?;
+        let date =
+            date.ok_or_else(|| impossible("there is no such date; check the order of day and month in `time.format`"))?;
         if self.weekday.is_some_and(|weekday| weekday != date.weekday().number_days_from_monday()) {
             return Err(impossible("the date is not on that weekday; check `time.format`"));
         }
@@ -118,7 +121,8 @@ impl Shape {
             (hour @ 1..=12, Some(true)) => hour % 12 + 12,
             _ => return Err(impossible("the hour does not fit its AM or PM")),
         };
-        let nanos = number(Field::Millis) * 1_000_000 + number(Field::Fraction) * fraction_unit(self[Field::Fraction].len());
+        let nanos =
+            number(Field::Millis) * 1_000_000 + number(Field::Fraction) * fraction_unit(self[Field::Fraction].len());
         let clock = (hour * 3600 + minute * 60 + second) * NANOS_PER_SECOND + nanos;
         if minute > 59 || second > 59 || clock > NANOS_PER_DAY {
             return Err(impossible("there is no such time of day"));
@@ -129,7 +133,9 @@ impl Shape {
     /// Nanoseconds from 1970 to the date and time that the text shows, as if they were UTC.
     pub fn wall(&self, text: &[u8]) -> Result<i64> {
         let days = i128::from(self.date(text)?.to_julian_day() - UNIX_EPOCH_JULIAN_DAY);
-        (days * i128::from(NANOS_PER_DAY) + i128::from(self.clock(text)?)).try_into().map_err(|_| Timestamp::out_of_range())
+        (days * i128::from(NANOS_PER_DAY) + i128::from(self.clock(text)?))
+            .try_into()
+            .map_err(|_| Timestamp::out_of_range())
     }
 }
 

@@ -49,7 +49,11 @@ impl Spelling {
         self.shape
     }
 
-    fn attempt(&mut self, cursor: &mut Cursor<'_>, read: impl FnOnce(&mut Self, &mut Cursor<'_>) -> Option<()>) -> bool {
+    fn attempt(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        read: impl FnOnce(&mut Self, &mut Cursor<'_>) -> Option<()>,
+    ) -> bool {
         let mut tried = *self;
         cursor.attempt(|cursor| read(&mut tried, cursor)).map(|()| *self = tried).is_some()
     }
@@ -66,7 +70,10 @@ impl Spelling {
             4 => self.after_year(cursor, first),
             _ => {
                 self.shape[Field::Year] = Place { start: first.start, end: first.start + 4 };
-                self.pairs(Place { start: first.start + 4, end: first.end }, &[Field::Month, Field::Day, Field::Hour, Field::Minute, Field::Second]);
+                self.pairs(
+                    Place { start: first.start + 4, end: first.end },
+                    &[Field::Month, Field::Day, Field::Hour, Field::Minute, Field::Second],
+                );
                 self.has_clock |= first.len() > 8;
                 Some(())
             }
@@ -156,13 +163,16 @@ impl Spelling {
             // Alone, or after ISO's `T`, `12.30` is a number or a fraction of an hour.
             if let Some(mark) = cursor.one_of(if self.has_date && !after_t { b":.-" } else { b":" }) {
                 self.shape[Field::Minute] = cursor.run(if mark == b':' { &[1, 2] } else { &[2] })?;
-                self.shape[Field::Second] = cursor.attempt(|cursor| cursor.one_of(&[mark]).and_then(|_| cursor.run(&[1, 2]))).unwrap_or_default();
+                self.shape[Field::Second] = cursor
+                    .attempt(|cursor| cursor.one_of(&[mark]).and_then(|_| cursor.run(&[1, 2])))
+                    .unwrap_or_default();
                 is_whole = true;
             }
         }
         if self.shape[Field::Second].len() > 0 {
             // After a colon, only three digits are surely milliseconds.
-            let millis = |cursor: &mut Cursor<'_>| cursor.attempt(|cursor| cursor.eat(":").then(|| cursor.run(&[3]))?);
+            let millis =
+                |cursor: &mut Cursor<'_>| cursor.attempt(|cursor| cursor.eat(":").then(|| cursor.run(&[3]))?);
             self.shape[Field::Fraction] = cursor.fraction().or_else(|| millis(cursor)).unwrap_or_default();
         }
         self.shape.afternoon = cursor.attempt(|cursor| {
@@ -180,8 +190,21 @@ impl Spelling {
             cursor.attempt(|cursor| {
                 cursor.spaces();
                 let close = match cursor.one_of(b"[(") {
-                    Some(open) => if open == b'[' { b']' } else { b')' },
-                    None => return cursor.rest().first().filter(|first| first.is_ascii_uppercase()).and_then(|_| cursor.zone()).map(drop),
+                    Some(open) => {
+                        if open == b'[' {
+                            b']'
+                        } else {
+                            b')'
+                        }
+                    }
+                    None => {
+                        return cursor
+                            .rest()
+                            .first()
+                            .filter(|first| first.is_ascii_uppercase())
+                            .and_then(|_| cursor.zone())
+                            .map(drop);
+                    }
                 };
                 cursor.at += memchr::memchr(close, cursor.rest())? + 1;
                 Some(())

@@ -47,7 +47,8 @@ impl Zone {
     }
 
     pub fn missing() -> Self {
-        let message = "the time has no offset, so its zone must be stated: set `time.zone`, such as \"Europe/Berlin\" or \"UTC\"";
+        let message =
+            "the time has no offset, so its zone must be stated: set `time.zone`, such as \"Europe/Berlin\" or \"UTC\"";
         Self::unusable(Error::fatal(ErrorKind::Undecided, message))
     }
 
@@ -56,13 +57,18 @@ impl Zone {
         let unknown = |message: String| Error::new(ErrorKind::Time, message).showing(text);
         let fixed = |seconds: i32| Offset::from_seconds(seconds).ok().map(TimeZone::fixed);
         let rules = if text.eq_ignore_ascii_case("local") {
-            TimeZone::try_system().map_err(|error| unknown(format!("the host's zone is not known ({error}); name it in `time.zone`")))?
+            TimeZone::try_system()
+                .map_err(|error| unknown(format!("the host's zone is not known ({error}); name it in `time.zone`")))?
         } else {
             // `Etc/GMT+5` is a name, and means the opposite of the offset that it holds.
             (plain_offset(text).and_then(fixed))
                 .or_else(|| DATABASE.get(text).ok().filter(|zone| !zone.is_unknown()))
                 .or_else(|| held_offset(text).and_then(fixed))
-                .ok_or_else(|| unknown("this is no IANA zone or offset; correct `time.zone`, or add it to `time.abbreviations`".into()))?
+                .ok_or_else(|| {
+                    unknown(
+                        "this is no IANA zone or offset; correct `time.zone`, or add it to `time.abbreviations`".into(),
+                    )
+                })?
         };
         Ok(Self { rules: Ok(rules), steady: 0..0, offset: 0 })
     }
@@ -77,16 +83,22 @@ impl Zone {
         let rules = self.rules.as_ref().map_err(Clone::clone)?;
         let offset = match rules.to_ambiguous_timestamp(Offset::UTC.to_datetime(instant(wall))).offset() {
             AmbiguousOffset::Unambiguous { offset } => nanos(offset),
-            AmbiguousOffset::Fold { before, after } => return Ok(Offsets::Fold { before: nanos(before), after: nanos(after) }),
+            AmbiguousOffset::Fold { before, after } => {
+                return Ok(Offsets::Fold { before: nanos(before), after: nanos(after) });
+            }
             AmbiguousOffset::Gap { before, .. } => return Ok(Offsets::Gap { before: nanos(before) }),
         };
         let now = instant(wall.saturating_sub(offset));
-        let wall_of = |change: Timestamp, offset: i64| change.as_second().saturating_mul(NANOS_PER_SECOND).saturating_add(offset);
+        let wall_of =
+            |change: Timestamp, offset: i64| change.as_second().saturating_mul(NANOS_PER_SECOND).saturating_add(offset);
         let second = |at: Timestamp, shift: i64| Timestamp::from_second(at.as_second() + shift).unwrap_or(at);
         let start = rules.preceding(second(now, 1)).next().map_or(i64::MIN, |change| {
             wall_of(change.timestamp(), offset.max(nanos(rules.to_offset(second(change.timestamp(), -1)))))
         });
-        let end = rules.following(now).next().map_or(i64::MAX, |change| wall_of(change.timestamp(), offset.min(nanos(change.offset()))));
+        let end = rules
+            .following(now)
+            .next()
+            .map_or(i64::MAX, |change| wall_of(change.timestamp(), offset.min(nanos(change.offset()))));
         (self.steady, self.offset) = (start.saturating_add(1)..end, offset);
         Ok(Offsets::One(offset))
     }
@@ -94,7 +106,9 @@ impl Zone {
     /// Whether the offset changes after the first of these instants, up to and including the last.
     pub fn changes_within(&self, first: i64, last: i64) -> bool {
         let is_steady = |at: i64| self.steady.contains(&at.saturating_add(self.offset));
-        let Some(rules) = self.rules.as_ref().ok().filter(|_| !is_steady(first) || !is_steady(last)) else { return false };
+        let Some(rules) = self.rules.as_ref().ok().filter(|_| !is_steady(first) || !is_steady(last)) else {
+            return false;
+        };
         let (offset, changes) = (rules.to_offset(instant(first)), rules.following(instant(first)));
         changes.take_while(|change| change.timestamp() <= instant(last)).any(|change| change.offset() != offset)
     }
@@ -123,7 +137,8 @@ pub(super) fn stated<'a>(name: &str, abbreviations: &'a BTreeMap<String, String>
 fn plain_offset(text: &str) -> Option<i32> {
     let mut cursor = Cursor::new(text);
     let hours = || Decimal::parse(text, b',')?.times(Decimal::new(3600, 0))?.integer(Rounding::Exact);
-    let in_hours = || hours().filter(|seconds| seconds.abs() <= 18 * 3600 && seconds % 900 == 0).map(|seconds| seconds as i32);
+    let in_hours =
+        || hours().filter(|seconds| seconds.abs() <= 18 * 3600 && seconds % 900 == 0).map(|seconds| seconds as i32);
     if is_utc(text) { Some(0) } else { cursor.offset().filter(|_| cursor.is_done()).or_else(in_hours) }
 }
 

@@ -125,7 +125,10 @@ impl Grammar {
         if delimiters.contains(&"") || self.separator == Separator::Marks(Vec::new()) {
             return Err(Error::spec("dialect.delimiter", "it must not be empty"));
         }
-        for (key, empty) in [("dialect.terminator", self.terminators[0].is_empty()), ("dialect.comment", self.comment.as_deref() == Some(""))] {
+        for (key, empty) in [
+            ("dialect.terminator", self.terminators[0].is_empty()),
+            ("dialect.comment", self.comment.as_deref() == Some("")),
+        ] {
             if empty {
                 return Err(Error::spec(key, "it must not be empty"));
             }
@@ -139,7 +142,12 @@ impl Grammar {
         }
         let marks = self.quotes.iter().map(|mark| ("dialect.quote", mark));
         for (key, mark) in marks.chain(self.escape.iter().map(|mark| ("dialect.escape", mark))) {
-            if delimiters.iter().copied().chain(self.terminators.iter().map(String::as_str)).any(|text| text.contains(mark)) {
+            if delimiters
+                .iter()
+                .copied()
+                .chain(self.terminators.iter().map(String::as_str))
+                .any(|text| text.contains(mark))
+            {
                 return Err(Error::spec(key, format_args!("{mark:?} is also part of the delimiter or the terminator")));
             }
         }
@@ -173,7 +181,8 @@ impl Grammar {
 
     /// The delimiter and the quote, if the field index can serve this dialect.
     pub(super) fn indexable(&self) -> Option<(u8, Option<u8>)> {
-        let plain = self.usual_endings && !self.is_postgres() && self.escape.is_none() && self.null.is_none() && !self.trim;
+        let plain =
+            self.usual_endings && !self.is_postgres() && self.escape.is_none() && self.null.is_none() && !self.trim;
         let quote = match &self.quotes[..] {
             [] => None,
             [quote] if quote.len() == 1 => Some(quote.as_bytes()[0]),

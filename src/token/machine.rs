@@ -2,11 +2,7 @@
 
 use memchr::memchr2;
 
-use super::{
-    Grammar, Separator,
-    escape::unescape,
-    grammar::Token,
-};
+use super::{Grammar, Separator, escape::unescape, grammar::Token};
 use crate::{
     block::{CellKind, Index, NULL},
     kernel::{Span, Stops},
@@ -99,7 +95,8 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn push_plain(&mut self, start: usize, end: usize) {
-        let is_null = |null: &String| null.len() == end - start && begins(&self.text.as_bytes()[start..], null.as_bytes());
+        let is_null =
+            |null: &String| null.len() == end - start && begins(&self.text.as_bytes()[start..], null.as_bytes());
         let cell = if self.grammar.null.as_ref().is_some_and(is_null) { NULL } else { Span::new(start, end) };
         self.index.cells.push(cell);
     }
@@ -256,7 +253,11 @@ impl Machine<'_> {
             }
             at = from.max(at + 1);
         }
-        Err(if self.ended { Halt::Fault { problem: Problem::OpenQuote, at: open, seen: bytes.len() } } else { Halt::Starved })
+        Err(if self.ended {
+            Halt::Fault { problem: Problem::OpenQuote, at: open, seen: bytes.len() }
+        } else {
+            Halt::Starved
+        })
     }
 
     /// Copies what the escape at `at` stands for, and returns where the text goes on.
@@ -294,7 +295,11 @@ impl Machine<'_> {
         let is_ascii = text[start..line.end].is_ascii();
         for (column, &width) in widths.iter().chain([&usize::MAX]).enumerate() {
             let rest = &text[at..line.end];
-            let len = if is_ascii { width.min(rest.len()) } else { rest.char_indices().nth(width).map_or(rest.len(), |(len, _)| len) };
+            let len = if is_ascii {
+                width.min(rest.len())
+            } else {
+                rest.char_indices().nth(width).map_or(rest.len(), |(len, _)| len)
+            };
             if (column > 0 && rest.is_empty()) || (column == widths.len() && rest.trim().is_empty()) {
                 break;
             }

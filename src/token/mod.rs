@@ -181,7 +181,13 @@ impl Tokenizer {
     }
 
     /// Takes rows from the field index, up to the first that needs the machine.
-    fn indexed_rows(&mut self, text: &[u8], (mut at, goal): (usize, usize), marks: (u8, Option<u8>), index: &mut Index) -> usize {
+    fn indexed_rows(
+        &mut self,
+        text: &[u8],
+        (mut at, goal): (usize, usize),
+        marks: (u8, Option<u8>),
+        index: &mut Index,
+    ) -> usize {
         let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
         let reach = &text[..text.len().min(at + LONGEST_INDEXED_ROW)];
         let row_ends = self.field_ends.index(self.backend, reach, (at, goal), marks, &mut index.cells);
@@ -219,7 +225,14 @@ impl Tokenizer {
     }
 
     /// Reads up to `count` rows with the machine. Also returns whether it stopped for lack of text.
-    fn machine_rows(&mut self, text: &str, ended: bool, (mut at, goal): (usize, usize), count: usize, index: &mut Index) -> (usize, bool) {
+    fn machine_rows(
+        &mut self,
+        text: &str,
+        ended: bool,
+        (mut at, goal): (usize, usize),
+        count: usize,
+        index: &mut Index,
+    ) -> (usize, bool) {
         if at >= goal {
             return (at, false);
         }
@@ -235,7 +248,9 @@ impl Tokenizer {
             machine.ended = ended && !cut;
             let before = (machine.index.cells.len(), machine.index.arena_len());
             let row = match self.row(&mut machine, at) {
-                Err(Halt::Fault { problem, at: place, seen }) => self.recover(&mut machine, at, before.0, (problem, place, seen)),
+                Err(Halt::Fault { problem, at: place, seen }) => {
+                    self.recover(&mut machine, at, before.0, (problem, place, seen))
+                }
                 other => other.ok(),
             };
             match row {
@@ -296,7 +311,11 @@ impl Tokenizer {
         let kind = match () {
             () if is_comment => RowKind::Comment,
             () if row.end == start => RowKind::Blank,
-            () if matches!(grammar.separator, Separator::Whitespace) && machine.text[start..row.end].trim_start().is_empty() => RowKind::Blank,
+            () if matches!(grammar.separator, Separator::Whitespace)
+                && machine.text[start..row.end].trim_start().is_empty() =>
+            {
+                RowKind::Blank
+            }
             () => RowKind::Data,
         };
         machine.index.push_row(kind, self.line, Span::new(start, row.end), first_cell);

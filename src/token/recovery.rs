@@ -40,7 +40,13 @@ impl Tokenizer {
 
     /// Refuses a row that has not ended within `reach` bytes. Returns where reading goes on.
     #[cold]
-    pub(super) fn refuse_long_row(&mut self, machine: &mut Machine<'_>, start: usize, first_cell: usize, reach: usize) -> usize {
+    pub(super) fn refuse_long_row(
+        &mut self,
+        machine: &mut Machine<'_>,
+        start: usize,
+        first_cell: usize,
+        reach: usize,
+    ) -> usize {
         let text = machine.text;
         let seen = text.floor_char_boundary(start + reach);
         let found = machine.grammar.find_terminator(&text.as_bytes()[start..]);
@@ -64,7 +70,8 @@ impl Tokenizer {
 
     fn push_fault(&self, machine: &mut Machine<'_>, line: u64, raw: Span, first_cell: usize, error: Error) {
         let index = &mut *machine.index;
-        let within = index.cells[first_cell..].iter().take(self.bounds.columns).take_while(|cell| cell.end() <= raw.end());
+        let within =
+            index.cells[first_cell..].iter().take(self.bounds.columns).take_while(|cell| cell.end() <= raw.end());
         index.cells.truncate(first_cell + within.count());
         index.push_row(RowKind::Data, line, raw, first_cell);
         index.fail_row(index.rows.len() - 1, error);
@@ -73,7 +80,8 @@ impl Tokenizer {
     fn count_reread(&mut self, seen: usize, next: usize) {
         self.reread += seen.saturating_sub(next) as u64;
         if self.reread > self.consumed + (seen + self.bounds.record_bytes) as u64 {
-            let message = "so many quotes are left open that recovery keeps reading the file again; check `dialect.quote`";
+            let message =
+                "so many quotes are left open that recovery keeps reading the file again; check `dialect.quote`";
             self.failure = Some(Error::fatal(ErrorKind::Limit, message).at_line(self.line));
         }
     }
@@ -85,18 +93,24 @@ impl Tokenizer {
         };
         match problem {
             Problem::OpenQuote => syntax("this quote is never closed; close it, or set `dialect.quote` to null"),
-            Problem::TextAfterQuote => {
-                syntax("text follows the quote that closes this one; double a quote inside quotes, or set `dialect.quote` to null")
-            }
+            Problem::TextAfterQuote => syntax(
+                "text follows the quote that closes this one; double a quote inside quotes, or set `dialect.quote` to null",
+            ),
             Problem::Nul => syntax("PostgreSQL allows no NUL character; remove it, or set `dialect.strip_control`"),
             Problem::MisplacedEndMarker => syntax("the end marker `\\.` must be a whole line; write a backslash twice"),
             Problem::EscapedNonText => syntax("the escaped bytes are not UTF-8; export the file as UTF-8"),
-            Problem::WrongEnding => syntax("the line ends otherwise than the first; use one ending, and escape or quote others"),
+            Problem::WrongEnding => {
+                syntax("the line ends otherwise than the first; use one ending, and escape or quote others")
+            }
             Problem::TooManyColumns => limit("the row has", self.bounds.columns, "cells", "columns", ""),
             Problem::FieldTooLong => limit("a cell has", self.bounds.field_bytes, "bytes", "field_bytes", ""),
-            Problem::RecordTooLong => {
-                limit("the row has", self.bounds.record_bytes, "bytes", "record_bytes", ", or look for a quote left open")
-            }
+            Problem::RecordTooLong => limit(
+                "the row has",
+                self.bounds.record_bytes,
+                "bytes",
+                "record_bytes",
+                ", or look for a quote left open",
+            ),
         }
     }
 }

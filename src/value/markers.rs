@@ -27,7 +27,8 @@ impl Markers {
             (own.bad.as_ref().or(general.bad.as_ref()), Marker::Bad),
             (own.skip.as_ref().or(general.skip.as_ref()), Marker::Skip),
         ];
-        let listed = lists.iter().flat_map(|(list, marker)| list.iter().copied().flatten().map(|text| (text, marker.clone())));
+        let listed =
+            lists.iter().flat_map(|(list, marker)| list.iter().copied().flatten().map(|text| (text, marker.clone())));
         let replaced = own.replace.as_ref().or(general.replace.as_ref()).into_iter().flatten();
         let mut markers = Self::default();
         for (text, marker) in listed.chain(replaced.map(|(text, value)| (text, Marker::Replace(value.text())))) {
@@ -35,7 +36,9 @@ impl Markers {
             if markers.by_text(text).is_some_and(|earlier| *earlier != marker) {
                 return Err(Error::spec(key, format_args!("the marker {text:?} has two meanings; list it once")));
             }
-            markers.numbers.extend(marks.number(text).or(Marks::PLAIN.number(text)).map(|number| (number, marker.clone())));
+            markers
+                .numbers
+                .extend(marks.number(text).or(Marks::PLAIN.number(text)).map(|number| (number, marker.clone())));
             markers.texts.push((text.to_lowercase(), marker));
         }
         Ok(markers)
@@ -66,8 +69,24 @@ impl Markers {
 pub(crate) fn is_default_marker(text: &str) -> bool {
     const WORDS: [&str; 5] = ["NaN", "NA", "N/A", "null", "-NaN"];
     const SPREADSHEET: [&str; 18] = [
-        "#N/A", "#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#DATA!", "#ERROR!",
-        "#GETTING_DATA", "#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#VALEUR!", "#N/B",
+        "#N/A",
+        "#VALUE!",
+        "#DIV/0!",
+        "#REF!",
+        "#NAME?",
+        "#NUM!",
+        "#NULL!",
+        "#SPILL!",
+        "#CALC!",
+        "#DATA!",
+        "#ERROR!",
+        "#GETTING_DATA",
+        "#NV",
+        "#WERT!",
+        "#ZAHL!",
+        "#BEZUG!",
+        "#VALEUR!",
+        "#N/B",
     ];
     let among = |markers: &[&str]| markers.iter().any(|marker| marker.eq_ignore_ascii_case(text));
     match text.as_bytes().first() {

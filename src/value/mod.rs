@@ -69,7 +69,11 @@ impl ValueRules {
             let rule = ValueRule::new(&format!("{key}.by_name.{name}"), Some(name), own, values, Some(&general))?;
             Ok((name.trim().to_owned(), Arc::new(rule)))
         };
-        Ok(Self { by_name: values.by_name.iter().map(named).collect::<Result<_>>()?, by_tag: values.by_tag.clone(), general })
+        Ok(Self {
+            by_name: values.by_name.iter().map(named).collect::<Result<_>>()?,
+            by_tag: values.by_tag.clone(),
+            general,
+        })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<ValueRule>> {
@@ -78,24 +82,33 @@ impl ValueRules {
 }
 
 impl ValueRule {
-    fn new(key: &str, name: Option<&String>, own: &spec::Values, general: &spec::Values, fallback: Option<&Self>) -> Result<Self> {
+    fn new(
+        key: &str,
+        name: Option<&String>,
+        own: &spec::Values,
+        general: &spec::Values,
+        fallback: Option<&Self>,
+    ) -> Result<Self> {
         let has_own_marks = own.decimal.is_some() || own.thousands.is_some();
         // A general mark stays unless the name's own takes its character.
         let decimal = own.decimal.or(general.decimal.filter(|&mark| Some(mark) != own.thousands));
         let thousands = own.thousands.or(general.thousands.filter(|&mark| Some(mark) != own.decimal));
         let marks = Marks::new(key, decimal, thousands)?;
-        let has_own_markers = has_own_marks || own.no_data.is_some() || own.bad.is_some() || own.skip.is_some() || own.replace.is_some();
+        let has_own_markers =
+            has_own_marks || own.no_data.is_some() || own.bad.is_some() || own.skip.is_some() || own.replace.is_some();
         let markers = match fallback {
             Some(fallback) if !has_own_markers => fallback.markers.clone(),
             _ => Arc::new(Markers::new(key, own, general, marks)?),
         };
-        let (factor, offset) = (own.scale.or(general.scale).unwrap_or(1.0), own.offset.or(general.offset).unwrap_or(0.0));
+        let (factor, offset) =
+            (own.scale.or(general.scale).unwrap_or(1.0), own.offset.or(general.offset).unwrap_or(0.0));
         if !(factor.is_finite() && offset.is_finite()) {
             return Err(Error::spec(key, "`scale` and `offset` must be finite"));
         }
         // 49 / 10 is 4.9, which 49 × 0.1 is not.
         let divisor = factor.recip().round();
-        let (factor, divisor) = if divisor.is_finite() && divisor.recip() == factor { (1.0, divisor) } else { (factor, 1.0) };
+        let (factor, divisor) =
+            if divisor.is_finite() && divisor.recip() == factor { (1.0, divisor) } else { (factor, 1.0) };
         Ok(Self {
             name: name.cloned(),
             value_type: own.value_type.or(general.value_type),
@@ -110,7 +123,9 @@ impl ValueRule {
 
     /// Whether a cell that is a plain number gives just that `f64`.
     pub fn keeps_numbers(&self, value_type: ValueType) -> bool {
-        matches!(value_type, ValueType::F64 | ValueType::AutoNumber) && self.scale.is_none() && !self.markers.has_numbers()
+        matches!(value_type, ValueType::F64 | ValueType::AutoNumber)
+            && self.scale.is_none()
+            && !self.markers.has_numbers()
     }
 
     pub fn names_empty_cells(&self) -> bool {
@@ -137,7 +152,8 @@ impl ValueRule {
     #[inline]
     pub fn value<'t>(&self, text: &'t str, marks: Marks, value_type: ValueType) -> Result<Value<&'t str>> {
         let value = value_type.read(text, marks)?;
-        self.scaled(value, value_type).ok_or_else(|| Error::new(ErrorKind::Value, "this number is too large for `values.scale`").showing(text))
+        self.scaled(value, value_type)
+            .ok_or_else(|| Error::new(ErrorKind::Value, "this number is too large for `values.scale`").showing(text))
     }
 
     /// The value of a cell of `len` bytes that has been read as `float`, unless its text is needed to know it.
@@ -150,7 +166,9 @@ impl ValueRule {
     #[inline]
     fn scaled<'t>(&self, value: Value<&'t str>, value_type: ValueType) -> Option<Value<&'t str>> {
         match (self.scale, value.as_f64()) {
-            (Some(Scale { factor, divisor, offset }), Some(number)) if matches!(value_type, ValueType::F64 | ValueType::AutoNumber) => {
+            (Some(Scale { factor, divisor, offset }), Some(number))
+                if matches!(value_type, ValueType::F64 | ValueType::AutoNumber) =>
+            {
                 let scaled = number * factor / divisor + offset;
                 (scaled.is_finite() || scaled.abs() == number.abs()).then_some(Value::F64(scaled))
             }

@@ -18,13 +18,18 @@ impl Marks {
 
     /// Every way to write numbers, the point's first.
     pub fn all() -> impl Iterator<Item = Self> {
-        let of = |decimal, other| [None, Some(other), Some(b' '), Some(b'\'')].map(|thousands| Self { decimal, thousands });
+        let of =
+            |decimal, other| [None, Some(other), Some(b' '), Some(b'\'')].map(|thousands| Self { decimal, thousands });
         of(b'.', b',').into_iter().chain(of(b',', b'.'))
     }
 
     /// With one mark stated, there is no thousands mark unless it is that one.
     pub fn new(key: &str, decimal: Option<char>, thousands: Option<char>) -> Result<Self> {
-        let group = |mark: char| thousands_mark(mark).ok_or_else(|| Error::spec(&format!("{key}.thousands"), "use a point, a comma, an apostrophe or a space"));
+        let group = |mark: char| {
+            thousands_mark(mark).ok_or_else(|| {
+                Error::spec(&format!("{key}.thousands"), "use a point, a comma, an apostrophe or a space")
+            })
+        };
         let thousands = thousands.map(group).transpose()?;
         match decimal.unwrap_or(if thousands == Some(b'.') { ',' } else { '.' }) {
             mark @ ('.' | ',') if thousands != Some(mark as u8) => Ok(Self { decimal: mark as u8, thousands }),
@@ -46,7 +51,9 @@ impl Marks {
         }
         let (mut plain, mut group, mut grouped) = (String::from(if negative { "-" } else { "" }), 0, false);
         let mut letters = digits.chars().peekable();
-        while let Some(letter) = letters.next_if(|&next| next.is_ascii_digit() || (self.thousands.is_some() && thousands_mark(next) == self.thousands)) {
+        while let Some(letter) = letters.next_if(|&next| {
+            next.is_ascii_digit() || (self.thousands.is_some() && thousands_mark(next) == self.thousands)
+        }) {
             if letter.is_ascii_digit() {
                 plain.push(letter);
                 group += 1;
@@ -74,8 +81,12 @@ impl Marks {
         const EXACT: f64 = (1_u64 << 53) as f64;
         let plain = self.plain(text)?;
         let float: f64 = fast_float2::parse(plain.as_bytes()).ok()?;
-        let inexact = (float.abs() >= EXACT).then(|| plain.parse::<i128>().ok()).flatten().filter(|&integer| integer != float as i128);
-        let integer = inexact.and_then(|integer| i64::try_from(integer).map(Value::I64).or(u64::try_from(integer).map(Value::U64)).ok());
+        let inexact = (float.abs() >= EXACT)
+            .then(|| plain.parse::<i128>().ok())
+            .flatten()
+            .filter(|&integer| integer != float as i128);
+        let integer = inexact
+            .and_then(|integer| i64::try_from(integer).map(Value::I64).or(u64::try_from(integer).map(Value::U64)).ok());
         Some(integer.unwrap_or(Value::F64(float)))
     }
 

@@ -27,7 +27,13 @@ impl ValueType {
     /// The type that a `type` cell names.
     pub(crate) fn named(name: &str) -> Result<Self> {
         let found = TYPE_NAMES.iter().find(|(names, _)| names.iter().any(|known| known.eq_ignore_ascii_case(name)));
-        let unknown = || Error::new(ErrorKind::Value, "this is no type's name, such as bool, Int32, UInt16, single, double or string").showing(name);
+        let unknown = || {
+            Error::new(
+                ErrorKind::Value,
+                "this is no type's name, such as bool, Int32, UInt16, single, double or string",
+            )
+            .showing(name)
+        };
         found.map(|&(_, value_type)| value_type).ok_or_else(unknown)
     }
 
@@ -73,7 +79,9 @@ impl ValueType {
             Self::F64 | Self::AutoNumber => Some(Value::F64(float)),
             Self::F32 => (float.to_bits() & LOST != HALFWAY && float.abs() < 1e38).then_some(Value::F32(float as f32)),
             // With 15 digits or fewer, only an integer rounds to an integer.
-            _ if len <= 15 && float.abs() < 1e15 && (float as i64) as f64 == float => self.integer((float as i64).into()),
+            _ if len <= 15 && float.abs() < 1e15 && (float as i64) as f64 == float => {
+                self.integer((float as i64).into())
+            }
             _ => None,
         }
     }
@@ -90,7 +98,9 @@ impl ValueType {
             Self::AutoBool => parse_bool(text).map(Value::Bool),
             Self::Bool => parse_bool(text).or(matches!(text, "0" | "1").then_some(text == "1")).map(Value::Bool),
             Self::AutoNumber => marks.number(text).filter(|number| number.as_f64().is_some_and(fits)),
-            Self::F64 => marks.number(text).and_then(|number| number.as_f64()).filter(|&float| fits(float)).map(Value::F64),
+            Self::F64 => {
+                marks.number(text).and_then(|number| number.as_f64()).filter(|&float| fits(float)).map(Value::F64)
+            }
             Self::F32 => marks.single(text).filter(|&float| fits(float.into())).map(Value::F32),
             _ => marks.integer(text).and_then(|integer| self.integer(integer)),
         };
@@ -100,15 +110,25 @@ impl ValueType {
     #[cold]
     fn misfit(self, text: &str, marks: Marks) -> Error {
         let error = match (self, self.range()) {
-            (Self::AutoText, _) => Error::new(ErrorKind::Value, "this is a number in a tag whose first values are text; set `values.type`, or list markers in `values.no_data`"),
-            (Self::AutoBool | Self::Bool, _) => Error::new(ErrorKind::Value, "this is neither true nor false; check `values.type`"),
-            _ if marks.number(text).is_none() && is_number(text) => {
-                Error::new(ErrorKind::Value, "this is a number only with other marks; check `values.decimal` and `values.thousands`")
+            (Self::AutoText, _) => Error::new(
+                ErrorKind::Value,
+                "this is a number in a tag whose first values are text; set `values.type`, or list markers in `values.no_data`",
+            ),
+            (Self::AutoBool | Self::Bool, _) => {
+                Error::new(ErrorKind::Value, "this is neither true nor false; check `values.type`")
             }
-            _ if marks.number(text).is_none() => {
-                Error::new(ErrorKind::Value, "this is no number; list it in `values.no_data`, or set `values.type` to \"text\"")
-            }
-            (_, Some((least, most))) => Error::new(ErrorKind::Value, format!("this is no whole number from {least} to {most}; check `values.type`")),
+            _ if marks.number(text).is_none() && is_number(text) => Error::new(
+                ErrorKind::Value,
+                "this is a number only with other marks; check `values.decimal` and `values.thousands`",
+            ),
+            _ if marks.number(text).is_none() => Error::new(
+                ErrorKind::Value,
+                "this is no number; list it in `values.no_data`, or set `values.type` to \"text\"",
+            ),
+            (_, Some((least, most))) => Error::new(
+                ErrorKind::Value,
+                format!("this is no whole number from {least} to {most}; check `values.type`"),
+            ),
             (_, None) => Error::new(ErrorKind::Value, "this number is too large for its `values.type`"),
         };
         error.showing(text)

@@ -1,0 +1,1 @@
+//! Runs the schema programs of Axibase Time Series Database.

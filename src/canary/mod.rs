@@ -1,0 +1,1 @@
+//! Translates the configurations of Canary's CSV Collector.

@@ -1,0 +1,1 @@
+//! A drop folder that never loses a file.

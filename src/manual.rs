@@ -1,0 +1,43 @@
+//! The manual. Its examples are compiled and run with the tests.
+
+#[doc = include_str!("../docs/tutorial.md")]
+pub mod tutorial {}
+
+#[doc = include_str!("../docs/spec.md")]
+pub mod spec {}
+
+#[doc = include_str!("../docs/cookbook.md")]
+pub mod cookbook {}
+
+#[doc = include_str!("../docs/dialects.md")]
+pub mod dialects {}
+
+#[doc = include_str!("../docs/sources.md")]
+pub mod sources {}
+
+#[doc = include_str!("../docs/writing.md")]
+pub mod writing {}
+
+#[doc = include_str!("../docs/migrating.md")]
+pub mod migrating {}
+
+#[cfg(feature = "canary")]
+#[doc = include_str!("../docs/canary.md")]
+pub mod canary {}
+
+#[cfg(feature = "collect")]
+#[doc = include_str!("../docs/collector.md")]
+pub mod collector {}
+
+#[cfg(feature = "atsd")]
+#[doc = include_str!("../docs/atsd.md")]
+pub mod atsd {}
+
+#[doc = include_str!("../docs/errors.md")]
+pub mod errors {}
+
+#[doc = include_str!("../docs/performance.md")]
+pub mod performance {}
+
+#[doc = include_str!("../docs/architecture.md")]
+pub mod architecture {}

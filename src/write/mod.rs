@@ -1,0 +1,1 @@
+//! Writes records in a dialect, and samples in an output format.
