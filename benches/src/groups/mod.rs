@@ -1,0 +1,28 @@
+//! The groups of measurements. Each prints one table.
+
+mod records;
+mod samples;
+mod scale;
+mod sources;
+
+use crate::Options;
+
+pub fn run(options: &Options) {
+    let groups = [
+        samples::six,
+        samples::interfaces,
+        samples::threads,
+        samples::shapes,
+        samples::layouts,
+        samples::inferred,
+        samples::inference,
+        records::fields,
+        records::dialects,
+        records::deserializing,
+        sources::packed,
+        sources::workbook,
+        scale::sizes,
+        scale::growth,
+    ];
+    groups.iter().for_each(|group| group(options));
+}

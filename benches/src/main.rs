@@ -1,0 +1,83 @@
+//! Measures csv-series beside its peers, on data that it generates.
+
+mod data;
+mod groups;
+mod ours;
+mod peer;
+mod race;
+mod sums;
+mod table;
+
+use std::{env, fs, path::PathBuf, process::ExitCode, str::FromStr};
+
+use data::{Data, Shape, Size};
+
+const USAGE: &str = "\
+usage: csv-series-benches [--megabytes N] [--seed N] [--runs N] [--dump DIR] [FILTER...]
+
+A row is measured if GROUP/ROW, as in six/wide, holds one of the filters.
+--dump writes the files of those rows and their specs, and measures nothing.";
+
+/// What the command line asks for.
+pub struct Options {
+    /// The size of an ordinary input.
+    pub bytes: usize,
+    pub seed: u64,
+    /// How many times each side runs. Its best time counts.
+    pub runs: usize,
+    dump: Option<PathBuf>,
+    filters: Vec<String>,
+}
+
+impl Options {
+    fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Self> {
+        fn value<T: FromStr>(argument: Option<String>) -> Option<T> {
+            argument?.parse().ok()
+        }
+        let mut options = Self { bytes: 32_000_000, seed: 1, runs: 5, dump: None, filters: Vec::new() };
+        while let Some(argument) = arguments.next() {
+            match argument.as_str() {
+                "--megabytes" => options.bytes = (value::<f64>(arguments.next())? * 1e6) as usize,
+                "--seed" => options.seed = value(arguments.next())?,
+                "--runs" => options.runs = value(arguments.next()).filter(|&runs| runs > 0)?,
+                "--dump" => options.dump = Some(value(arguments.next())?),
+                _ if argument.starts_with('-') => return None,
+                _ => options.filters.push(argument),
+            }
+        }
+        Some(options)
+    }
+
+    /// Whether the filters select this row.
+    pub fn wants(&self, group: &str, row: &str) -> bool {
+        let name = format!("{group}/{row}");
+        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+    }
+
+    /// A file of this shape and the ordinary size.
+    pub fn generate(&self, shape: &Shape) -> Data {
+        shape.generate(self.seed, Size::Bytes(self.bytes))
+    }
+
+    /// Writes the files out if that is what was asked for, in which case nothing is to be measured.
+    pub fn dumps(&self, files: &[&Data]) -> bool {
+        let Some(folder) = &self.dump else { return false };
+        fs::create_dir_all(folder).expect("the folder can be made");
+        for file in files {
+            let path = folder.join(format!("{}.{}", file.name, file.extension));
+            fs::write(&path, &file.bytes).expect("the file can be written");
+            fs::write(folder.join(format!("{}.json", file.name)), &file.spec).expect("the spec can be written");
+            println!("{}", path.display());
+        }
+        true
+    }
+}
+
+fn main() -> ExitCode {
+    let Some(options) = Options::parse(env::args().skip(1)) else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    };
+    groups::run(&options);
+    ExitCode::SUCCESS
+}
