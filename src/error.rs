@@ -191,6 +191,15 @@ impl Error {
         self.0.samples_before = samples_before;
     }
 
+    /// Words the message in the keys of the configuration that the spec was translated from.
+    pub(crate) fn rename_keys(&mut self, names: &[(&str, String)]) {
+        for (ours, theirs) in names {
+            if self.0.message.contains(ours) {
+                self.0.message = self.0.message.replace(&format!("`{ours}`"), &format!("`{theirs}`")).into();
+            }
+        }
+    }
+
     pub(crate) fn shift_line(&mut self, lines: u64) {
         self.0.line = self.0.line.map(|line| line + lines);
     }

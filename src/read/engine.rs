@@ -103,6 +103,7 @@ impl<'a> Engine<'a> {
         }
         for (place, error) in &mut batch.errors {
             error.locate(self.name.as_ref(), self.counts.samples + *place as u64);
+            error.rename_keys(&self.parser.key_names);
         }
         self.counts.samples += batch.len as u64;
         self.counts.errors += batch.errors.len() as u64;

@@ -37,6 +37,8 @@ use crate::{
 pub struct Parser {
     checked: Arc<Checked>,
     backend: Backend,
+    /// What errors call the spec's keys, where it is a translation.
+    pub(crate) key_names: Arc<[(&'static str, String)]>,
 }
 
 struct Checked {
@@ -59,7 +61,7 @@ impl Parser {
         }
         let source = Arc::new(SourcePlan::new(spec, &plan.grammar.marks())?);
         let checked = Checked { spec: spec.clone(), source, is_complete: infer::is_complete(spec, &plan), plan };
-        Ok(Self { checked: Arc::new(checked), backend: Backend::fastest() })
+        Ok(Self { checked: Arc::new(checked), backend: Backend::fastest(), key_names: Arc::default() })
     }
 
     /// The spec that this parser was made from.
