@@ -53,9 +53,8 @@ fn translate_tree(tree: &json::Tree<'_>, system_marks: impl FnOnce() -> Result<c
     let root = Node::root(tree).section(SECTIONS)?;
     let parsing = root.require("CsvFileParsing")?.section(parsing::KEYS)?;
     let historian = root.section("Historian", HISTORIAN)?;
-    let mut config = Config::default();
-    config.destination = destination(&historian)?;
-    config.folder = folder(&root.section("Processing", PROCESSING)?)?;
+    let folder = folder(&root.section("Processing", PROCESSING)?)?;
+    let mut config = Config { folder, destination: destination(&historian)?, ..Config::default() };
     config.folder.no_data_on_stop = historian.flag("AutoWriteNoData", false)?;
 
     let Config { spec, key_names, destination, .. } = &mut config;
