@@ -26,7 +26,7 @@ use crate::{
     Error, ErrorKind, Result,
     block::HeldRows,
     pattern::Pattern,
-    spec::{Bounds, Sheet, Spec},
+    spec::{Bounds, Dialect, Sheet, Spec},
 };
 
 /// Each layer of compression takes memory, and a file can hold itself.
@@ -44,6 +44,13 @@ pub(crate) struct SourcePlan {
     bounds: Bounds,
 }
 
+/// A bit for each ASCII character that reading drops.
+pub(crate) fn stripped_controls(dialect: &Dialect, marks: &str) -> u128 {
+    let controls = (0..128_u8).filter(|&byte| byte.is_ascii_control() && !b"\t\r\n".contains(&byte));
+    let stripped = controls.filter(|&byte| dialect.strip_control && !marks.contains(char::from(byte)));
+    stripped.fold(0, |bits, byte| bits | 1 << byte)
+}
+
 impl SourcePlan {
     /// `marks` are the characters that the dialect gives a meaning, which are never stripped.
     pub fn new(spec: &Spec, marks: &str) -> Result<Self> {
@@ -54,11 +61,9 @@ impl SourcePlan {
         if spec.sheet == Some(Sheet::Number(0)) {
             return Err(Error::spec("sheet", "sheets count from 1"));
         }
-        let controls = (0..128_u8).filter(|&byte| byte.is_ascii_control() && !b"\t\r\n".contains(&byte));
-        let stripped = controls.filter(|&byte| spec.dialect.strip_control && !marks.contains(char::from(byte)));
         Ok(Self {
             encoding,
-            stripped: stripped.fold(0, |bits, byte| bits | 1 << byte),
+            stripped: stripped_controls(&spec.dialect, marks),
             members: spec.members.as_deref().map(|regex| Pattern::new("members", regex)).transpose()?,
             sheet: spec.sheet.clone(),
             bounds: spec.limits.bounds()?,
