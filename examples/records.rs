@@ -1,4 +1,4 @@
-//! Reads a file as plain records and prints them as JSON lines.
+//! Reads a file as plain records and prints them as JSON lines, or in another dialect.
 
 mod common;
 
@@ -7,13 +7,14 @@ use std::{
     process::ExitCode,
 };
 
-use common::{Report, Stop};
+use common::{Report, Stop, output};
 use csv_series::{
     record::{RecordParser, RecordReader},
-    spec::Header,
+    spec::{Dialect, Header},
+    write::RecordWriter,
 };
 
-const USAGE: &str = "records [--spec JSON] [--keep-going] [--as list|map|tree] FILE";
+const USAGE: &str = "records [--spec JSON] [--keep-going] [--as list|map|tree] [--write DIALECT] FILE";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -37,31 +38,88 @@ fn main() -> ExitCode {
             (Form::List, Some(Header::Present(false))) => None,
             (_, stated) => stated,
         };
+        let dialect = arguments.option("--write")?.map(|text| dialect(&text)).transpose()?;
+        if dialect.is_some() && form == Form::Tree {
+            return Err(Stop::Usage("--write does not go with --as tree".into()));
+        }
         let [file] = arguments.operands()?;
         let parser = RecordParser::new(&spec)?;
         match file.as_str() {
-            "-" => print(parser.read(io::stdin()), form, report),
-            path => print(parser.open(path)?, form, report),
+            "-" => print(parser.read(io::stdin()), form, dialect, report),
+            path => print(parser.open(path)?, form, dialect, report),
         }
     })
 }
 
-fn print(mut records: RecordReader<'_, impl Read>, form: Form, report: &mut Report) -> Result<(), Stop> {
+/// From a name, or a JSON object.
+fn dialect(text: &str) -> csv_series::Result<Dialect> {
+    let is_object = text.trim_start().starts_with('{');
+    Dialect::from_json(&if is_object { text.into() } else { serde_json::Value::from(text).to_string() })
+}
+
+fn print(
+    records: RecordReader<'_, impl Read>,
+    form: Form,
+    dialect: Option<Dialect>,
+    report: &mut Report,
+) -> Result<(), Stop> {
+    if let Some(dialect) = dialect {
+        let mut writer = RecordWriter::new(io::stdout().lock(), &dialect)?;
+        let read = rewrite(records, &mut writer, report);
+        return output::finish(read, writer.finish().map(drop), report);
+    }
     let mut out = BufWriter::new(io::stdout().lock());
+    let read = print_json(records, form, &mut out, report);
+    output::finish(read, out.flush().map_err(Into::into), report)
+}
+
+/// A header that was read is written too. The members of an archive then go under the first one's, by name.
+fn rewrite(
+    mut records: RecordReader<'_, impl Read>,
+    writer: &mut RecordWriter<impl Write>,
+    report: &mut Report,
+) -> Result<(), Stop> {
+    let header: Vec<String> = loop {
+        if let Some(names) = report.check(records.header())? {
+            break names.into_iter().map(Into::into).collect();
+        }
+    };
+    if !header.is_empty() {
+        writer.write_header(&header)?;
+    }
+    while let Some(record) = records.next_record() {
+        let Some(record) = report.check(record)? else { continue };
+        let is_in_order =
+            header.is_empty() || record.pairs().map(|(name, _)| name).eq(header.iter().map(String::as_str));
+        report.check(if is_in_order {
+            writer.write_record(record.fields())
+        } else {
+            writer.serialize(&record.to_map()?)
+        })?;
+    }
+    Ok(())
+}
+
+fn print_json(
+    mut records: RecordReader<'_, impl Read>,
+    form: Form,
+    out: &mut impl Write,
+    report: &mut Report,
+) -> Result<(), Stop> {
     if form == Form::Tree {
         for root in records.into_trees()? {
-            report.check(root)?.map(|root| print_line(&mut out, &root)).transpose()?;
+            report.check(root)?.map(|root| print_line(out, &root)).transpose()?;
         }
     } else {
         while let Some(record) = records.next_record() {
             match report.check(record)? {
-                Some(record) if form == Form::Map => print_line(&mut out, &record.to_map()?)?,
-                Some(record) => print_line(&mut out, &record)?,
+                Some(record) if form == Form::Map => print_line(out, &record.to_map()?)?,
+                Some(record) => print_line(out, &record)?,
                 None => {}
             }
         }
     }
-    Ok(out.flush()?)
+    Ok(())
 }
 
 fn print_line(out: &mut impl Write, item: &impl serde::Serialize) -> io::Result<()> {

@@ -1,8 +1,11 @@
 //! Prints the samples of a read in one of the output formats.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 
-use csv_series::Reader;
+use csv_series::{
+    Reader,
+    write::{SampleFormat, SampleWriter},
+};
 
 use super::{Report, Stop, count::Count};
 
@@ -19,12 +22,28 @@ pub fn print(
         })?;
         return Ok(writeln!(io::stdout(), "{count}")?);
     }
-    let mut out = BufWriter::new(io::stdout());
-    reader.for_each_batch(threads, |batch| {
-        for sample in report.check(batch)?.into_iter().flatten() {
-            serde_json::to_writer(&mut out, &sample).map_err(io::Error::from)?;
-            out.write_all(b"\n")?;
+    let format = match format {
+        "jsonl" => SampleFormat::JsonLines,
+        "csv" => SampleFormat::Csv,
+        "influx" => SampleFormat::Influx,
+        "postgres" => SampleFormat::PostgresCopy,
+        other => return Err(Stop::Usage(format!("--output does not take {other}"))),
+    };
+    let mut writer = SampleWriter::new(io::stdout(), format);
+    let read = reader.for_each_batch(threads, |batch| match report.check(batch)? {
+        Some(batch) => writer.write_batch_or_else(batch, |error| report.check::<()>(Err(error)).map(drop)),
+        None => Ok(()),
+    });
+    finish(read, writer.finish().map(drop), report)
+}
+
+/// Ends a program whose output is flushed even after an error. A failure of both is reported as two.
+pub fn finish(read: Result<(), Stop>, flushed: csv_series::Result<()>, report: &mut Report) -> Result<(), Stop> {
+    match (read, flushed) {
+        (Err(Stop::Failed(first)), Err(second)) if first.to_string() != second.to_string() => {
+            report.print(&first);
+            Err(second.into())
         }
-        Ok(())
-    })
+        (read, flushed) => read.and(flushed.map_err(Stop::from)),
+    }
 }

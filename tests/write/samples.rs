@@ -1,0 +1,170 @@
+//! The four output formats for samples.
+
+use std::collections::BTreeMap;
+
+use csv_series::{
+    ErrorKind, Parser, Quality, Sample, Spec, Tag, Timestamp, Value,
+    write::{SampleFormat, SampleWriter},
+};
+use fastrand::Rng;
+
+use crate::{round_trip::awkward_text, text};
+
+const FORMATS: [SampleFormat; 4] =
+    [SampleFormat::JsonLines, SampleFormat::Csv, SampleFormat::Influx, SampleFormat::PostgresCopy];
+
+fn map(entries: &[(&str, &str)]) -> BTreeMap<String, String> {
+    entries.iter().map(|&(key, text)| (key.into(), text.into())).collect()
+}
+
+fn sample(name: &str, labels: &[(&str, &str)], value: Option<Value>) -> Sample {
+    Sample::new(Tag::new(name, map(labels), map(&[])), Timestamp::from_unix_nanos(-1), value, Quality::GOOD)
+}
+
+fn written(format: SampleFormat, samples: &[Sample]) -> String {
+    let mut writer = SampleWriter::new(Vec::new(), format);
+    samples.iter().for_each(|sample| writer.write_sample(sample).unwrap());
+    text(writer.finish())
+}
+
+/// Each kind of value in turn, with its extremes. Each sample has a time of its own.
+pub fn awkward_samples(random: &mut Rng, count: i64) -> Vec<Sample> {
+    let entries =
+        |random: &mut Rng| (0..random.u8(..3)).map(|_| (awkward_text(random), awkward_text(random))).collect();
+    let floats = [0.0, -0.0, 0.1, 5e-324, 1e21, f64::MAX, f64::MIN_POSITIVE, f64::INFINITY, f64::NEG_INFINITY];
+    let make = |index: i64| {
+        let value = match index % 10 {
+            0 => None,
+            1 => Some(Value::Bool(random.bool())),
+            2 => random.choice([i64::MIN, -1, 0, (1 << 53) + 1, i64::MAX]).map(Value::I64),
+            3 => random.choice([0, i64::MAX as u64, 1 << 63, u64::MAX]).map(Value::U64),
+            4 => random.choice([0.1, -1e-45, 16_777_216.0, f32::MAX, f32::INFINITY]).map(Value::F32),
+            5 => random.choice(floats).map(Value::F64),
+            6 => Some(Value::F64(f64::from_bits(random.u64(..) & !(1 << 52)))),
+            _ => Some(Value::Text(awkward_text(random) + random.choice(["", "=", "\\"]).unwrap())),
+        };
+        let name = awkward_text(random) + random.choice(["", "a", "=", "b c"]).unwrap();
+        let time = Timestamp::from_unix_nanos(random.choice([-1, 0, 1_700]).unwrap() * 10i64.pow(15) + index * 1001);
+        Sample::new(Tag::new(name, entries(random), entries(random)), time, value, Quality::from_code(random.u16(..)))
+    };
+    (0..count).map(make).collect()
+}
+
+#[test]
+fn json_lines_are_what_a_sample_serializes_as() {
+    let samples = awkward_samples(&mut Rng::with_seed(1), 3000);
+    let expected: String = samples.iter().map(|sample| serde_json::to_string(sample).unwrap() + "\n").collect();
+    assert_eq!(written(SampleFormat::JsonLines, &samples), expected);
+}
+
+#[test]
+fn each_format_has_its_lines() {
+    let tag = Tag::new("=A b,c", map(&[("k =", "v\\w")]), map(&[("unit", "\"")]));
+    let samples = [
+        Sample::new(tag, Timestamp::from_unix_nanos(1_500), Some(Value::F64(-1.5)), Quality::UNCERTAIN),
+        sample("t", &[], Some(Value::Text("@a\n\\".into()))),
+        sample("t", &[], None),
+    ];
+    let lines = |format| written(format, &samples);
+    assert_eq!(
+        lines(SampleFormat::Csv),
+        concat!(
+            "tag,time,value,quality,labels,properties\r\n",
+            r#""'=A b,c",1970-01-01T00:00:00.0000015Z,-1.5,64,"{""k ="":""v\\w""}","{""unit"":""\""""}""#,
+            "\r\nt,1969-12-31T23:59:59.999999999Z,\"'@a\n\\\",192,,\r\nt,1969-12-31T23:59:59.999999999Z,,192,,\r\n",
+        )
+    );
+    assert_eq!(
+        lines(SampleFormat::Influx),
+        concat!(
+            r#"=A\ b\,c,k\ \==v\w value=-1.5,quality=64i,property_unit="\"" 1500"#,
+            "\nt value_text=\"@a\n\\\\\",quality=192i -1\nt quality=192i -1\n",
+        )
+    );
+    assert_eq!(
+        lines(SampleFormat::PostgresCopy).replace('\t', "|"),
+        concat!(
+            r#"=A b,c|1970-01-01T00:00:00.000001Z|500|-1.5|\N|\N|\N|64|{"k =":"v\\\\w"}|{"unit":"\\""}"#,
+            "\nt|1969-12-31T23:59:59.999999Z|999|\\N|\\N|\\N|@a\\n\\\\|192|{}|{}\n",
+            "t|1969-12-31T23:59:59.999999Z|999|\\N|\\N|\\N|\\N|192|{}|{}\n",
+        )
+    );
+}
+
+#[test]
+fn what_a_format_cannot_hold_costs_only_its_sample() {
+    let good = sample("good", &[], Some(Value::Bool(true)));
+    let last = Sample::new(good.tag().clone(), Timestamp::from_unix_nanos(i64::MAX), None, Quality::BAD);
+    for (format, bad) in [
+        (SampleFormat::Influx, sample("a\nb", &[], None)),
+        (SampleFormat::Influx, sample("a\\", &[], None)),
+        (SampleFormat::Influx, sample("#a", &[], None)),
+        (SampleFormat::Influx, sample(&"a".repeat(70_000), &[], None)),
+        (SampleFormat::Influx, sample("a", &[("time", "b")], None)),
+        (SampleFormat::Influx, sample("a", &[("b", "")], None)),
+        (SampleFormat::Influx, sample("good", &[], Some(Value::F64(f64::INFINITY)))),
+        (SampleFormat::Influx, last),
+        (SampleFormat::PostgresCopy, sample("a\0", &[], None)),
+        (SampleFormat::PostgresCopy, sample("a", &[("b", "\0")], None)),
+        (SampleFormat::PostgresCopy, sample("good", &[], Some(Value::Text("\0".into())))),
+    ] {
+        let mut writer = SampleWriter::new(Vec::new(), format);
+        for _ in 0..2 {
+            writer.write_sample(&good).unwrap();
+            let error = writer.write_sample(&bad).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Write);
+            assert!(error.to_string().contains(&bad.time().to_string()), "{error}");
+        }
+        assert_eq!(text(writer.finish()), written(format, &[good.clone(), good.clone()]));
+    }
+}
+
+#[test]
+fn batches_follow_changes_of_properties_quality_and_read() {
+    let spec = r#"{"layout": {"rows": {"tag": "tag", "value": "value", "quality": "q"}},
+        "tags": {"properties": {"unit": "{unit}"}}}"#;
+    let parser = Parser::new(&Spec::from_json(spec).unwrap()).unwrap();
+    let file = |[a, b]: [&str; 2]| {
+        let rows = [(a, 192, "m"), (b, 192, "m"), (a, 192, "km"), (a, 64, "km"), (a, 64, "m"), (b, 192, "")];
+        let row = |(at, (tag, quality, unit))| format!("{tag},2025-01-01T00:00:0{}Z,{at}.5,{quality},{unit}\n", at / 2);
+        "tag,time,value,q,unit\n".to_owned() + &(0u8..).zip(rows).map(row).collect::<String>()
+    };
+    let files = [file(["a", "b"]), file([&"long".repeat(20), "a"])];
+    for format in FORMATS {
+        let (mut batches, mut singles) = (SampleWriter::new(Vec::new(), format), SampleWriter::new(Vec::new(), format));
+        let header = written(format, &[]);
+        let mut expected = header.clone();
+        for file in &files {
+            let mut reader = parser.slice(file.as_bytes());
+            while let Some(sample) = reader.next_sample() {
+                let sample = sample.unwrap();
+                singles.write_sample_ref(sample).unwrap();
+                expected += &written(format, &[sample.into()])[header.len()..];
+            }
+            parser.slice(file.as_bytes()).for_each_batch(1, |batch| batches.write_batch(batch?)).unwrap();
+        }
+        assert_eq!(expected.matches("km").count(), 4);
+        assert_eq!(text(batches.finish()), expected);
+        assert_eq!(text(singles.finish()), expected);
+    }
+}
+
+#[test]
+fn a_batch_can_go_on_past_refused_samples() {
+    let (mut writer, mut errors) = (SampleWriter::new(Vec::new(), SampleFormat::Influx), 0);
+    let mut reader = Parser::default().slice(b"time,a,b\n1970-01-01T00:00Z,inf,1\n1970-01-01T00:00:01Z,2,-inf\n");
+    let mut count = |_| {
+        errors += 1;
+        Ok::<_, csv_series::Error>(())
+    };
+    reader.for_each_batch(1, |batch| writer.write_batch_or_else(batch?, &mut count)).unwrap();
+    assert_eq!(errors, 2);
+    assert_eq!(text(writer.finish()), "b value=1.0,quality=192i 0\na value=2.0,quality=192i 1000000000\n");
+}
+
+#[test]
+fn the_csv_format_reads_back_with_an_empty_spec() {
+    let samples = [sample("a,b", &[], Some(Value::F64(0.25))), sample("c", &[], Some(Value::Text("x\"y".into())))];
+    let csv = written(SampleFormat::Csv, &samples);
+    assert_eq!(Parser::default().slice(csv.as_bytes()).collect::<Result<Vec<_>, _>>().unwrap(), samples);
+}
