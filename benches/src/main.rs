@@ -2,6 +2,7 @@
 
 mod data;
 mod groups;
+mod limits;
 mod ours;
 mod peer;
 mod race;
@@ -14,6 +15,7 @@ use data::{Data, Shape, Size};
 
 const USAGE: &str = "\
 usage: csv-series-benches [--megabytes N] [--seed N] [--runs N] [--dump DIR] [FILTER...]
+       csv-series-benches limits [FILTER...]
 
 A row is measured if GROUP/ROW, as in six/wide, holds one of the filters.
 --dump writes the files of those rows and their specs, and measures nothing.";
@@ -74,10 +76,19 @@ impl Options {
 }
 
 fn main() -> ExitCode {
-    let Some(options) = Options::parse(env::args().skip(1)) else {
+    let mut arguments = env::args().skip(1).peekable();
+    if arguments.next_if_eq(limits::CHILD_COMMAND).is_some() {
+        limits::read_standard_input(&arguments.next().unwrap_or_default());
+        return ExitCode::SUCCESS;
+    }
+    let tries_limits = arguments.next_if_eq("limits").is_some();
+    let Some(options) = Options::parse(arguments) else {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     };
+    if tries_limits {
+        return limits::run(&options);
+    }
     groups::run(&options);
     ExitCode::SUCCESS
 }
