@@ -190,6 +190,12 @@ impl<'b> RowRef<'b> {
         self.cells.get(column).copied().unwrap_or(Span::EMPTY)
     }
 
+    /// So many cells of the block from this column on, which may reach into later rows.
+    #[inline(always)]
+    pub fn cells_from<const N: usize>(&self, column: usize) -> Option<&'b [Span; N]> {
+        self.index.cells.get(self.row.first_cell as usize + column..)?.first_chunk()
+    }
+
     #[inline(always)]
     pub fn text_of(&self, cell: Span) -> &'b str {
         match self.text.get(cell.start()..cell.end()) {

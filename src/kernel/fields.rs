@@ -1,11 +1,16 @@
 //! The field index: where the fields and rows of plain text end, found 64 bytes at a time with no branch per field.
 
-use fearless_simd::{Simd, prelude::*, u32x8};
+#![allow(unsafe_code)]
 
-use super::{Backend, Span, load_64};
+use fearless_simd::{Simd, prelude::*, u8x64, u32x8};
+
+use super::{Backend, Span};
 
 /// For each byte of a mask, the positions of its set bits.
-static SET_BITS: [[u32; 8]; 256] = {
+#[repr(align(32))]
+struct SetBits([[u32; 8]; 256]);
+
+static SET_BITS: SetBits = {
     let mut table = [[0; 8]; 256];
     let mut byte = 0;
     while byte < 256 {
@@ -17,11 +22,15 @@ static SET_BITS: [[u32; 8]; 256] = {
         }
         byte += 1;
     }
-    table
+    SetBits(table)
 };
 
 /// The ends of 64 fields, and the surplus of the last vector stored.
 const CHUNK_ROOM: usize = 64 + 8;
+
+/// The chunks of 64 bytes that are classified before their positions are written. Each stage's chain of steps is
+/// short enough for the processor to overlap several chunks, which the whole chain is not.
+const ROUND: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct FieldEnds {
@@ -32,6 +41,23 @@ pub(crate) struct FieldEnds {
     row_count: usize,
     /// Whether some field is in quotes.
     pub quoted: bool,
+}
+
+/// A bit for each byte of a chunk that ends a field, and for each that ends a row.
+#[derive(Clone, Copy, Default)]
+struct Masks {
+    separators: u64,
+    breaks: u64,
+}
+
+/// What the previous chunk ends with. Each is 0 or 1, but for `in_quotes`, which is no bit or all.
+#[derive(Default)]
+struct Carry {
+    after_cr: u64,
+    after_separator: u64,
+    after_close: u64,
+    in_quotes: u64,
+    any_quotes: u64,
 }
 
 impl FieldEnds {
@@ -63,67 +89,35 @@ impl FieldEnds {
         cells: &mut Vec<Span>,
     ) {
         // 0xFE is in no text.
-        let quote = quote.unwrap_or(0xFE);
-        let (mut count, mut row_count, mut any_quotes) = (0, 0, 0);
-        // What the previous 64 bytes end with.
-        let (mut after_cr, mut after_separator, mut after_close, mut in_quotes) = (0, 1, 0, 0_u64);
-        let (mut at, mut done) = (from, false);
+        let marks = [u8x64::splat(simd, delimiter), u8x64::splat(simd, quote.unwrap_or(0xFE))];
+        let mut carry = Carry { after_separator: 1, ..Carry::default() };
+        let (mut round, mut at, mut count, mut done) = ([Masks::default(); ROUND], from, 0, false);
         while !done && at < text.len() {
-            self.make_room(count, row_count, text.len() - at);
-            let (ends, rows) = (&mut self.ends[1..], &mut self.rows[..]);
-            while at < text.len()
-                && let Some(room) = ends.get_mut(count..count + CHUNK_ROOM)
-                && let Some(row_room) = rows.get_mut(row_count..row_count + CHUNK_ROOM)
-            {
-                let bytes = load_64(simd, text, at);
-                let (cr, lf) = (bytes.simd_eq(b'\r').to_bitmask(), bytes.simd_eq(b'\n').to_bitmask());
-                let quotes = bytes.simd_eq(quote).to_bitmask();
-                let mut separators = bytes.simd_eq(delimiter).to_bitmask() | cr | lf;
-                let mut breaks = cr | lf & !(cr << 1 | after_cr);
-                let mut trouble = 0;
-                let last_is_separator = separators >> 63;
-                if quotes | in_quotes | after_close != 0 {
-                    let inside = prefix_xor(quotes) ^ in_quotes;
-                    let closing = quotes & !inside;
-                    trouble = (quotes & inside) & !(separators << 1 | after_separator)
-                        | (closing << 1 | after_close) & !separators
-                        | breaks & inside;
-                    separators &= !inside;
-                    (after_close, in_quotes) = (closing >> 63, ((inside as i64) >> 63) as u64);
-                    any_quotes |= quotes;
-                }
-                separators &= breaks | !lf;
-                breaks &= trouble.wrapping_sub(1) & !trouble;
-                (after_cr, after_separator) = (cr >> 63, last_is_separator);
-
-                let mut filled = 0;
-                for (eighth, byte) in separators.to_le_bytes().into_iter().enumerate() {
-                    let positions =
-                        u32x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + (at + 8 * eighth) as u32;
-                    positions.store_slice(&mut room[filled & 63..][..8]);
-                    filled += byte.count_ones() as usize;
-                }
-                let break_count = breaks.count_ones() as usize;
-                // Two rows are written whether or not they exist, which spares most branches.
-                let mut put_row = |slot: usize| {
-                    let fields = (separators & (breaks ^ breaks.wrapping_sub(1))).count_ones();
-                    row_room[slot & 63] = count as u32 + fields;
-                    breaks &= breaks.wrapping_sub(1);
-                };
-                put_row(0);
-                put_row(1);
-                for slot in 2..break_count {
-                    put_row(slot);
-                }
-                (count, row_count, at) = (count + filled, row_count + break_count, at + 64);
-                done = trouble != 0 || (at >= goal && break_count != 0);
-                if done {
+            let (chunks, rest) = text[at..].as_chunks::<64>();
+            let mut padded = [[0xFF; 64]];
+            if chunks.is_empty() {
+                padded[0][..rest.len()].copy_from_slice(rest);
+            }
+            let chunks = if chunks.is_empty() { &padded } else { chunks };
+            let mut len = 0;
+            for (masks, chunk) in round.iter_mut().zip(chunks) {
+                let is_clean;
+                (*masks, is_clean) = classify(u8x64::load_array_ref(simd, chunk), marks, &mut carry);
+                len += 1;
+                if !is_clean {
+                    done = true;
                     break;
                 }
             }
+            let past_goal = (goal.saturating_sub(at) / 64).min(len);
+            if let Some(last) = round[past_goal..len].iter().position(|masks| masks.breaks != 0) {
+                (len, done) = (past_goal + last + 1, true);
+            }
+            count = self.write(simd, &round[..len], at, count);
+            at += 64 * len;
         }
-        (self.row_count, self.quoted) = (row_count, any_quotes != 0);
-        if let Some(&fields) = self.rows[..row_count].last() {
+        self.quoted = carry.any_quotes != 0;
+        if let Some(&fields) = self.rows[..self.row_count].last() {
             self.ends[0] = (from as u32).wrapping_sub(1);
             let ends = &self.ends[..=fields as usize];
             let spans = ends.iter().zip(&ends[1..]);
@@ -131,15 +125,111 @@ impl FieldEnds {
         }
     }
 
-    /// Grows by doubling, from a size that suits the text.
-    #[inline(never)]
-    fn make_room(&mut self, count: usize, row_count: usize, text_left: usize) {
-        let first = text_left.min(16 << 10);
-        for (list, used, first) in [(&mut self.ends, count, first / 4), (&mut self.rows, row_count, first / 32)] {
-            if list.len() <= used + CHUNK_ROOM {
-                list.resize((2 * used).max(first) + 2 * CHUNK_ROOM, 0);
+    /// Writes the ends of the fields and rows in chunks from `at` on, after `count` fields. Returns the new count.
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, simd: S, round: &[Masks], at: usize, count: usize) -> usize {
+        let (mut fields, mut rows, mut most_fields, mut most_rows) = (0, 0, 0, 0);
+        for masks in round {
+            let (in_fields, in_rows) = (masks.separators.count_ones(), masks.breaks.count_ones());
+            (fields, rows, most_fields, most_rows) =
+                (fields + in_fields, rows + in_rows, most_fields.max(in_fields), most_rows.max(in_rows));
+        }
+        // Every chunk is written as if it were the fullest, so that no branch depends on one chunk.
+        let ends = room(&mut self.ends, 1 + count, fields);
+        match most_fields {
+            0..=4 => write_by_counting::<4>(round, at as u32, ends),
+            5..=6 => write_by_counting::<6>(round, at as u32, ends),
+            7..=8 => write_by_counting::<8>(round, at as u32, ends),
+            _ => write_by_table(simd, round, at as u32, ends),
+        }
+        let row_ends = room(&mut self.rows, self.row_count, rows);
+        match most_rows {
+            0 => {}
+            1 => write_rows::<1>(round, count as u32, row_ends),
+            2 => write_rows::<2>(round, count as u32, row_ends),
+            _ => write_rows::<4>(round, count as u32, row_ends),
+        }
+        self.row_count += rows as usize;
+        count + fields as usize
+    }
+}
+
+/// The part of `list` from `used` on, with room for `more` entries and a chunk's surplus.
+#[inline(always)]
+fn room(list: &mut Vec<u32>, used: usize, more: u32) -> &mut [u32] {
+    let needed = used + more as usize + CHUNK_ROOM;
+    if list.len() < needed {
+        list.resize(2 * needed, 0);
+    }
+    &mut list[used..]
+}
+
+/// Also returns false if the chunk has something that the index cannot take. Then its rows end before that.
+#[inline(always)]
+fn classify<S: Simd>(bytes: u8x64<S>, [delimiter, quote]: [u8x64<S>; 2], carry: &mut Carry) -> (Masks, bool) {
+    let (cr, lf, quotes) =
+        (bytes.simd_eq(b'\r').to_bitmask(), bytes.simd_eq(b'\n').to_bitmask(), bytes.simd_eq(quote).to_bitmask());
+    let (mut separators, mut trouble) = (bytes.simd_eq(delimiter).to_bitmask() | cr | lf, 0);
+    let after_separator = std::mem::replace(&mut carry.after_separator, separators >> 63);
+    let ends_crlf = lf & (cr << 1 | std::mem::replace(&mut carry.after_cr, cr >> 63));
+    let mut breaks = (cr | lf) & !ends_crlf;
+    if quotes | carry.in_quotes | carry.after_close != 0 {
+        let inside = prefix_xor(quotes) ^ carry.in_quotes;
+        let closing = quotes & !inside;
+        trouble = (quotes & inside) & !(separators << 1 | after_separator)
+            | (closing << 1 | carry.after_close) & !separators
+            | breaks & inside;
+        separators &= !inside;
+        breaks &= trouble.wrapping_sub(1) & !trouble;
+        (carry.after_close, carry.in_quotes, carry.any_quotes) = (closing >> 63, ((inside as i64) >> 63) as u64, 1);
+    }
+    (Masks { separators: separators & !ends_crlf, breaks }, trouble == 0)
+}
+
+/// For chunks of at most `MOST` fields.
+#[inline(always)]
+fn write_by_counting<const MOST: usize>(round: &[Masks], mut at: u32, mut ends: &mut [u32]) {
+    for masks in round {
+        let mut rest = masks.separators;
+        for end in &mut ends[..MOST] {
+            // SAFETY: `end` is a reference. Being volatile only keeps the compiler from gathering the positions in a
+            // vector, which costs twice as much as storing each.
+            unsafe { std::ptr::write_volatile(end, at + rest.trailing_zeros()) };
+            rest &= rest.wrapping_sub(1);
+        }
+        (ends, at) = (&mut ends[masks.separators.count_ones() as usize..], at + 64);
+    }
+}
+
+#[inline(always)]
+fn write_by_table<S: Simd>(simd: S, round: &[Masks], at: u32, mut ends: &mut [u32]) {
+    let mut base = u32x8::splat(simd, at);
+    for masks in round {
+        let (room, mut filled) = (&mut ends[..CHUNK_ROOM], 0);
+        for byte in masks.separators.to_le_bytes() {
+            (u32x8::load_array_ref(simd, &SET_BITS.0[usize::from(byte)]) + base).store_slice(&mut room[filled..][..8]);
+            (filled, base) = (filled + byte.count_ones() as usize, base + 8);
+        }
+        ends = &mut ends[filled..];
+    }
+}
+
+/// Takes each chunk's rows `AT_ONCE` at a time.
+#[inline(always)]
+fn write_rows<const AT_ONCE: usize>(round: &[Masks], mut fields: u32, mut rows: &mut [u32]) {
+    for &Masks { separators, mut breaks } in round {
+        loop {
+            let count = (breaks.count_ones() as usize).min(AT_ONCE);
+            for row in &mut rows[..AT_ONCE] {
+                *row = fields + (separators & (breaks ^ breaks.wrapping_sub(1))).count_ones();
+                breaks &= breaks.wrapping_sub(1);
+            }
+            rows = &mut rows[count..];
+            if AT_ONCE < 4 || breaks == 0 {
+                break;
             }
         }
+        fields += separators.count_ones();
     }
 }
 

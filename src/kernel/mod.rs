@@ -20,7 +20,9 @@ macro_rules! dispatch {
     };
 }
 
+mod digits;
 mod fields;
+mod lanes;
 mod numbers;
 mod span;
 mod stops;

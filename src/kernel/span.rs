@@ -27,7 +27,7 @@ impl Span {
 
     #[inline(always)]
     pub const fn is_empty(self) -> bool {
-        self.start() == self.end()
+        self.0 as u32 == (self.0 >> 32) as u32
     }
 
     /// Without its first and last byte if `enclosed`.

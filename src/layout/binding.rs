@@ -1,13 +1,13 @@
 //! A layout tied to the columns of one file: where each value, flag and name is.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 
 use super::{
     Output,
     clock::{Clock, TimeCells},
-    context::{Cell, FileContext, RowContext},
+    context::{Cell, FileContext, RowContext, Rows},
     hierarchy::Position,
     plan::{SectionPlan, ShapeKind, TimeSource},
     series::{Keys, Slot},
@@ -24,6 +24,9 @@ use crate::{
 
 /// In place of a first slot, for a name that `tags.map` drops.
 pub(super) const UNMAPPED: u32 = u32::MAX;
+
+/// The most neighbouring columns that are picked at once.
+pub(super) const STRETCH: usize = 8;
 
 /// A name in the file, as far as it can be taken without a row.
 struct Source {
@@ -45,6 +48,8 @@ pub(super) struct Binding {
     /// The value columns, and for each what is beside it.
     pub values: Vec<u32>,
     pub beside: Vec<Beside>,
+    /// The same columns as stretches of neighbours: the first of each, and how many it has.
+    pub stretches: Vec<(u32, u32)>,
     /// From one value's slot to the next: 1 where each column has its tag, and else 0.
     pub slot_step: u32,
     pub unmapped: Vec<usize>,
@@ -148,6 +153,11 @@ impl Binding {
         let has_own = |value: &Beside| value.quality.is_some() || value.time.is_some();
         Ok(Self {
             values: values.iter().map(|&column| column as u32).collect(),
+            stretches: values
+                .chunk_by(|left, right| left + 1 == *right)
+                .flat_map(|neighbours| neighbours.chunks(STRETCH))
+                .map(|stretch| (stretch[0] as u32, stretch.len() as u32))
+                .collect(),
             slot_step: plan.has_tag_per_column().into(),
             keeps_empty: matches!(shape.kind, ShapeKind::Rows)
                 || plan.values.all().any(|rule| rule.names_empty_cells()),
@@ -179,23 +189,54 @@ impl Binding {
     }
 
     /// The slot of the row's first value, or [`UNMAPPED`]. An error ends the read.
-    #[inline(always)]
     pub fn first_slot(&mut self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
-        let known = match self.key_cells[..] {
-            [Cell::Own(column)] => {
-                let cell = row.row.span(column);
-                self.keys.get(row.row.bytes_from(cell), cell.len())
-            }
-            _ => self.latest.filter(|&(parent_line, _)| parent_line == row.parent_line()).map(|(_, first)| first),
-        };
-        match known {
-            Some(first) => Ok(first),
-            None => self.look_up(plan, row, out),
+        if let Some((_, first)) = self.latest.filter(|&(parent_line, _)| parent_line == row.parent_line()) {
+            return Ok(first);
         }
+        let first = match self.look_up(row) {
+            (Some(first), _) => first,
+            (None, len) => {
+                let first = self.add_slots(plan, row, out)?;
+                out.slots.held_bytes += self.keys.insert(&self.key[..len], first);
+                first
+            }
+        };
+        self.latest = self.keyed_by_parent.then(|| (row.parent_line(), first));
+        Ok(first)
     }
 
+    /// Gives the first slot of each row of a run, or [`UNMAPPED`] where it is not known yet. Slots are made only for
+    /// the first row, so that tags are numbered in the order of the rows.
     #[inline(never)]
-    fn look_up(&mut self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
+    pub fn find_slots(
+        &mut self,
+        plan: &SectionPlan,
+        rows: Rows<'_>,
+        positions: Range<usize>,
+        found: &mut Vec<u32>,
+        out: &mut Output,
+    ) -> Result<()> {
+        found.clear();
+        found.resize(positions.len(), self.first_slot(plan, &rows.at(positions.start), out)?);
+        match self.key_cells[..] {
+            _ if self.keyed_by_parent => {}
+            [Cell::Own(column)] => {
+                for (first, row) in found.iter_mut().zip(rows.block.part(positions).rows()) {
+                    let cell = row.span(column);
+                    *first = self.keys.get(row.bytes_from(cell), cell.len()).unwrap_or(UNMAPPED);
+                }
+            }
+            _ => found
+                .iter_mut()
+                .zip(positions)
+                .for_each(|(first, position)| *first = self.look_up(&rows.at(position)).0.unwrap_or(UNMAPPED)),
+        }
+        Ok(())
+    }
+
+    /// The row's first slot if it has one, and the length of its key, which is left in `self.key`.
+    #[inline]
+    fn look_up(&mut self, row: &RowContext<'_>) -> (Option<u32>, usize) {
         self.key.clear();
         for &cell in &self.key_cells {
             self.key.extend_from_slice(row.text(cell).as_bytes());
@@ -204,16 +245,7 @@ impl Binding {
         }
         let len = self.key.len().saturating_sub(1);
         self.key.extend_from_slice(&[0; 32]);
-        let first = match self.keys.get(&self.key, len) {
-            Some(first) => first,
-            None => {
-                let first = self.add_slots(plan, row, out)?;
-                out.slots.held_bytes += self.keys.insert(&self.key[..len], first);
-                first
-            }
-        };
-        self.latest = self.keyed_by_parent.then(|| (row.parent_line(), first));
-        Ok(first)
+        (self.keys.get(&self.key, len), len)
     }
 
     #[cold]

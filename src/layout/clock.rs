@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result, Timestamp,
-    block::{CellKind, trim},
+    block::{Block, CellKind, trim},
     decimal::{Rounding, divide},
     table::Columns,
     template::Template,
@@ -141,12 +141,21 @@ impl Clock {
         Ok(TimeCells { source, lone_column, first_column, zone })
     }
 
+    /// Writes the shifted instants of the rows, from the first on, whose times are like the last one. Returns how many.
+    #[inline]
+    pub fn read_alike(&self, cells: &TimeCells, rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
+        match cells.lone_column.filter(|_| cells.zone.is_none() && self.trace.is_none()) {
+            Some(column) => {
+                self.reader.read_all_alike(rows.rows().map(|row| row.bytes(column)), &self.zone, shift, instants)
+            }
+            None => 0,
+        }
+    }
+
     /// The row's time. Where each value has its own, this only sets the zone.
     #[inline(always)]
     pub fn row_time(&mut self, cells: &TimeCells, row: &RowContext<'_>) -> Result<Written> {
-        if let Some(zone) = &cells.zone {
-            self.take_zone(zone, row)?;
-        }
+        self.take_zone(cells, row)?;
         match cells.lone_column {
             Some(column) => self.cell_time(column, row),
             None => self.composed_time(cells, row),
@@ -267,7 +276,13 @@ impl Clock {
         Ok(())
     }
 
-    fn take_zone(&mut self, template: &Template<Cell>, row: &RowContext<'_>) -> Result<()> {
+    /// Makes the row's zone the current one.
+    #[inline(always)]
+    pub fn take_zone(&mut self, cells: &TimeCells, row: &RowContext<'_>) -> Result<()> {
+        cells.zone.as_ref().map_or(Ok(()), |template| self.change_zone(template, row))
+    }
+
+    fn change_zone(&mut self, template: &Template<Cell>, row: &RowContext<'_>) -> Result<()> {
         const MOST_ZONES: usize = 1024;
         row.render(template, &mut self.text)?;
         if self.zone_text.as_ref() != Some(&self.text) {

@@ -3,7 +3,7 @@
 use super::hierarchy::{Family, HierarchyPlan, Position};
 use crate::{
     Error, ErrorKind, Result,
-    block::RowRef,
+    block::{Block, RowRef},
     source::file_stem,
     table::{Columns, Heading},
     template::{Filling, Hole, Template},
@@ -61,13 +61,28 @@ impl FileContext<'_> {
     }
 }
 
+/// A block, with what its rows' templates can see beyond it.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'r> {
+    pub block: Block<'r>,
+    pub family: Option<&'r Family<'r>>,
+    /// How many times the header has appeared.
+    pub headers: &'r str,
+}
+
+impl<'r> Rows<'r> {
+    #[inline(always)]
+    pub fn at(self, position: usize) -> RowContext<'r> {
+        RowContext { row: self.block.row(position), position, family: self.family, headers: self.headers }
+    }
+}
+
 pub(super) struct RowContext<'r> {
     pub row: RowRef<'r>,
     /// The row's position in its block.
     pub position: usize,
     pub family: Option<&'r Family<'r>>,
-    /// How many times the header has appeared.
-    pub block: &'r str,
+    headers: &'r str,
 }
 
 impl<'r> RowContext<'r> {
@@ -78,7 +93,7 @@ impl<'r> RowContext<'r> {
             Cell::Parent(parent, column) => {
                 self.family.and_then(|family| family.ancestor(self.position, parent)).map_or("", |row| column.cell(row))
             }
-            Cell::Block => self.block,
+            Cell::Block => self.headers,
             Cell::Name => "",
         }
     }

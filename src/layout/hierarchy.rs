@@ -178,6 +178,13 @@ impl<'f> Family<'f> {
         some(self.links[position].parent)
     }
 
+    /// How many of these rows, from the first on, are data with its type, parent and width.
+    pub fn count_alike(&self, positions: Range<usize>) -> usize {
+        let look = |(row, link): (RowRef<'_>, &Link)| (row.kind(), row.len(), link.record_type, link.parent);
+        let mut looks = self.block.part(positions.clone()).rows().zip(&self.links[positions]).map(look);
+        looks.next().map_or(0, |first| 1 + looks.take_while(|look| *look == first).count())
+    }
+
     pub fn ancestor(&self, position: usize, record_type: usize) -> Option<RowRef<'f>> {
         let mut ancestors = std::iter::successors(self.parent(position), |&parent| self.parent(parent));
         ancestors.find(|&parent| self.record_type(parent) == Some(record_type)).map(|parent| self.block.row(parent))

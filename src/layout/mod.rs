@@ -11,13 +11,14 @@ mod hierarchy;
 mod output;
 mod pipeline;
 mod plan;
+mod run;
 mod section;
 mod series;
 
 use std::sync::Arc;
 
 pub(crate) use clock::{Trace, Zoning};
-use context::{FileContext, RowContext};
+use context::{FileContext, RowContext, Rows};
 pub(crate) use hierarchy::{Family, Hierarchy, HierarchyPlan, Position};
 pub(crate) use output::Output;
 pub(crate) use pipeline::{FilePlan, Pipeline};
@@ -90,8 +91,9 @@ impl Converter {
     ) -> Result<()> {
         let Some(heading) = heading else {
             // No row so far has shown the table's width, so none has values.
-            let context = |row| RowContext { row, position: 0, family: None, block: "" };
-            return block.rows().try_for_each(|row| pass(self.sections.first_mut(), &context(row), out).map(drop));
+            let rows = Rows { block, family: None, headers: "" };
+            return (0..block.len())
+                .try_for_each(|position| pass(self.sections.first_mut(), &rows.at(position), out).map(drop));
         };
         if let Some(hierarchy) = &mut self.hierarchy {
             let pushed = hierarchy.push(block, &heading.columns);
@@ -102,14 +104,18 @@ impl Converter {
         let file = FileContext { name: self.name.as_deref(), heading, hierarchy: None };
         let section = &mut self.sections[0];
         section.bind(heading.columns.len(), || heading.columns.clone(), &file, out)?;
-        let picked = block.rows().enumerate().try_for_each(|(position, row)| {
-            let context = RowContext { row, position, family: None, block: &self.headers.1 };
-            match row.kind() {
-                RowKind::Data => section.pick(&context, out),
-                _ => pass(Some(section), &context, out).map(|is_header| count_header(&mut self.headers, is_header)),
-            }
-            .map_err(|error| (position, error.at_line(row.line())))
-        });
+        let (mut position, mut picked) = (0, Ok(()));
+        while position < block.len() && picked.is_ok() {
+            let rows = Rows { block, family: None, headers: &self.headers.1 };
+            let count = block.part(position..block.len()).count_while(RowKind::Data);
+            picked = match count {
+                0 => pass(Some(section), &rows.at(position), out)
+                    .map(|is_header| count_header(&mut self.headers, is_header))
+                    .map_err(|error| (position, error)),
+                _ => section.pick_run(rows, position..position + count, out),
+            };
+            position += count.max(1);
+        }
         self.end_block(picked, block, out, inspect)
     }
 
@@ -129,39 +135,37 @@ impl Converter {
         let (Some(hierarchy), Some(plan)) = (&self.hierarchy, self.plan.hierarchy.as_deref()) else { return Ok(false) };
         let (family, file) =
             (hierarchy.family(), FileContext { name: self.name.as_deref(), heading, hierarchy: Some(plan) });
-        let picked = positions.into_iter().try_for_each(|position| {
-            let (row, record_type) = (family.block.row(position), family.record_type(position));
-            let context = RowContext { row, position, family: Some(&family), block: &self.headers.1 };
-            let section = self
-                .plan
-                .sections
-                .iter()
-                .position(|section| section.record_type == record_type)
-                .map(|at| &mut self.sections[at]);
-            match (row.kind(), section, record_type) {
+        let (mut position, mut picked) = (positions.start, Ok(()));
+        while position < positions.end && picked.is_ok() {
+            let rows = Rows { block: family.block, family: Some(&family), headers: &self.headers.1 };
+            let (row, record_type, mut count) = (rows.block.row(position), family.record_type(position), 1);
+            picked = match (
+                row.kind(),
+                self.sections.iter_mut().find(|section| section.plan.record_type == record_type),
+                record_type,
+            ) {
                 (RowKind::Data, Some(section), Some(record_type)) => {
                     let named = plan.types[record_type].columns.as_ref();
                     let width = named.map_or(row.len(), |columns| columns.len());
-                    match section.bind(
-                        width,
-                        || named.cloned().unwrap_or_else(|| Arc::new(heading.columns.resized(width))),
-                        &file,
-                        out,
-                    ) {
-                        Ok(()) => section.pick(&context, out),
+                    let columns = || named.cloned().unwrap_or_else(|| Arc::new(heading.columns.resized(width)));
+                    match section.bind(width, columns, &file, out) {
+                        Ok(()) => {
+                            count = family.count_alike(position..positions.end);
+                            section.pick_run(rows, position..position + count, out)
+                        }
                         // Rows with no names of their own differ in width, and a short one costs only itself.
                         Err(error) if named.is_none() && error.kind() == ErrorKind::Header => {
-                            out.fail(error.costing_row(), row.line())
+                            out.fail(error.costing_row(), row.line()).map_err(|error| (position, error))
                         }
-                        Err(error) => Err(error),
+                        Err(error) => Err((position, error.at_line(row.line()))),
                     }
                 }
-                (_, section, _) => {
-                    pass(section, &context, out).map(|is_header| count_header(&mut self.headers, is_header))
-                }
-            }
-            .map_err(|error| (position, error.at_line(row.line())))
-        });
+                (_, section, _) => pass(section, &rows.at(position), out)
+                    .map(|is_header| count_header(&mut self.headers, is_header))
+                    .map_err(|error| (position, error)),
+            };
+            position += count;
+        }
         self.end_block(picked, family.block, out, inspect).map(|()| true)
     }
 

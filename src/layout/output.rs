@@ -1,9 +1,16 @@
 //! The samples being made, and the second pass over a block, which reads the values of the picked cells.
 
-use super::{binding::Binding, folds::Folds, series::Slots};
+use std::ops::Range;
+
+use super::{
+    binding::{Binding, STRETCH},
+    folds::Folds,
+    run::Run,
+    series::Slots,
+};
 use crate::{
     Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp, ValueKind,
-    block::{Block, CellKind, RowRef},
+    block::{Block, CellKind, RowRef, trim},
     kernel::{Backend, NumberScratch, REJECTED, Span},
     spec::{Bounds, ValueType},
     tag::Registry,
@@ -91,13 +98,22 @@ impl Output {
         self.rows.clear();
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn begin_row(&mut self, position: usize, values: usize) {
         self.rows.push((self.batch.len, position));
+        self.make_room(values);
+    }
+
+    #[inline]
+    fn make_room(&mut self, values: usize) {
         self.batch.make_room(self.batch.len + values);
         if self.cells.len() < self.batch.payloads.len() {
             self.cells.resize(self.batch.payloads.len(), Span::EMPTY);
         }
+    }
+
+    pub(super) fn count_unmapped(&mut self, row: RowRef<'_>, columns: impl Iterator<Item = usize>) {
+        self.counts.unmapped += columns.filter(|&column| !trim(row.cell(column)).is_empty()).count() as u64;
     }
 
     #[inline(always)]
@@ -115,43 +131,88 @@ impl Output {
         self.batch.len += 1;
     }
 
-    /// Picks all the values of a row, at `instant` or at their offsets from it.
-    #[inline(always)]
-    pub(super) fn push_row(
+    /// Picks all the values of the `usual` rows of a run that starts at `start` in the block.
+    #[inline(never)]
+    pub(super) fn push_run(
         &mut self,
-        row: &[Span],
+        block: Block<'_>,
+        start: usize,
+        usual: Range<usize>,
+        run: &Run,
         binding: &Binding,
-        first_slot: u32,
-        quality: Quality,
-        (instant, offsets): (i64, Option<&[i64]>),
     ) {
-        let cell_at = |column: u32| row.get(column as usize).copied().unwrap_or(Span::EMPTY);
-        if let ([column], None) = (&binding.values[..], offsets) {
-            let cell = cell_at(*column);
-            self.push(cell, first_slot, quality, instant);
-            self.batch.len -= usize::from(cell.is_empty() && !binding.keeps_empty);
-            return;
-        }
-        let (at, width) = (self.batch.len, binding.values.len());
-        let cells = &mut self.cells[at - self.settled..][..width];
-        let (slots, times) = (&mut self.batch.tag_ids[at..][..width], &mut self.batch.times[at..][..width]);
-        // Every cell is written and an empty one is written over, which needs no branch.
-        let (mut count, least_len) = (0, usize::from(!binding.keeps_empty));
-        if let Some(offsets) = offsets {
-            for (&column, offset) in binding.values.iter().zip(offsets) {
-                (cells[count], times[count]) =
-                    (cell_at(column), Timestamp::from_unix_nanos(instant.wrapping_add(*offset)));
-                count += usize::from(cell_at(column).len() >= least_len);
+        let (first, room) = (self.batch.len, usual.len() * binding.values.len() + STRETCH);
+        self.make_room(room);
+        let (cells, slots) =
+            (&mut self.cells[first - self.settled..][..room], &mut self.batch.tag_ids[first..][..room]);
+        let (times, qualities) = (&mut self.batch.times[first..][..room], &mut self.batch.qualities[first..][..room]);
+        let (marks, least_len) = (self.rows.len(), usize::from(!binding.keeps_empty));
+        self.rows.extend((start + usual.start..start + usual.end).map(|position| (0, position)));
+        let rows = block.part(start + usual.start..start + usual.end).rows().zip(&mut self.rows[marks..]);
+        let facts = run.instants[usual.clone()].iter().zip(&run.first_slots[usual.clone()]).zip(&run.qualities[usual]);
+        let mut count = 0;
+        // An empty cell is written like any other and then written over, which needs no branch.
+        if let [column] = binding.values[..] {
+            for ((row, mark), ((&instant, &slot), &quality)) in rows.zip(facts) {
+                let cell = row.span(column as usize);
+                (cells[count], slots[count], times[count], qualities[count]) =
+                    (cell, TagId(slot), Timestamp::from_unix_nanos(instant), quality);
+                (mark.0, count) = (first + count, count + usize::from(cell.len() >= least_len));
             }
-            slots.fill(TagId(first_slot));
         } else {
-            for (&column, slot) in binding.values.iter().zip(first_slot..) {
-                (cells[count], slots[count]) = (cell_at(column), TagId(slot));
-                count += usize::from(cell_at(column).len() >= least_len);
+            for ((row, mark), ((&instant, &first_slot), &quality)) in rows.zip(facts) {
+                let mut slot = first_slot;
+                mark.0 = first + count;
+                for &(column, len) in &binding.stretches {
+                    let (column, len, stretch) = (column as usize, len as usize, count..count + STRETCH);
+                    times[stretch.clone()].fill(Timestamp::from_unix_nanos(instant));
+                    qualities[stretch.clone()].fill(quality);
+                    let (cells, slots) = (&mut cells[stretch.clone()], &mut slots[stretch]);
+                    match row.cells_from::<STRETCH>(column).filter(|_| column + len <= row.len()) {
+                        Some(whole) if !whole.iter().fold(false, |any, cell| any | cell.is_empty()) => {
+                            cells.copy_from_slice(whole);
+                            slots
+                                .iter_mut()
+                                .zip(0..)
+                                .for_each(|(id, distance)| *id = TagId(slot.wrapping_add(distance)));
+                            count += len;
+                        }
+                        _ => {
+                            let mut kept = 0;
+                            for (column, slot) in (column..column + len).zip(slot..) {
+                                (cells[kept % STRETCH], slots[kept % STRETCH]) = (row.span(column), TagId(slot));
+                                kept += usize::from(row.span(column).len() >= least_len);
+                            }
+                            count += kept;
+                        }
+                    }
+                    slot += len as u32;
+                }
             }
-            times.fill(Timestamp::from_unix_nanos(instant));
         }
-        self.batch.qualities[at..][..width].fill(quality);
+        self.batch.len += count;
+    }
+
+    /// Picks all the values of an `across` row, at their offsets from `instant`.
+    pub(super) fn push_steps(
+        &mut self,
+        row: RowRef<'_>,
+        binding: &Binding,
+        slot: u32,
+        quality: Quality,
+        (instant, offsets): (i64, &[i64]),
+    ) {
+        let (first, width) = (self.batch.len, binding.values.len());
+        let (cells, times) =
+            (&mut self.cells[first - self.settled..][..width], &mut self.batch.times[first..][..width]);
+        let (mut count, least_len) = (0, usize::from(!binding.keeps_empty));
+        for (&column, offset) in binding.values.iter().zip(offsets) {
+            let cell = row.span(column as usize);
+            (cells[count], times[count]) = (cell, Timestamp::from_unix_nanos(instant.wrapping_add(*offset)));
+            count += usize::from(cell.len() >= least_len);
+        }
+        self.batch.tag_ids[first..][..width].fill(TagId(slot));
+        self.batch.qualities[first..][..width].fill(quality);
         self.batch.len += count;
     }
 

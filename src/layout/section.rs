@@ -10,6 +10,7 @@ use super::{
     folds::Doubt,
     output::NO_VALUE,
     plan::{SectionPlan, ShapeKind, TimeSource},
+    run::Run,
 };
 use crate::{
     Error, ErrorKind, Quality, Result, Timestamp,
@@ -23,11 +24,12 @@ use crate::{
 
 /// Reads one kind of row in one file.
 pub(super) struct Section {
-    plan: Arc<SectionPlan>,
+    pub plan: Arc<SectionPlan>,
     /// One for each recent width of row, the current first.
-    bindings: Vec<Binding>,
+    pub bindings: Vec<Binding>,
     pub clock: Clock,
     pub flags: FlagReader,
+    pub run: Run,
     /// In `across`, each value's distance from the row's time.
     offsets: Vec<i64>,
     /// By value, the child row whose range covers it.
@@ -39,7 +41,7 @@ impl Section {
 
     pub fn new(plan: Arc<SectionPlan>) -> Self {
         let (clock, flags) = (Clock::new(&plan.time), FlagReader::new(plan.quality.clone()));
-        Self { plan, bindings: Vec::new(), clock, flags, offsets: Vec::new(), ranged: Vec::new() }
+        Self { plan, bindings: Vec::new(), clock, flags, run: Run::default(), offsets: Vec::new(), ranged: Vec::new() }
     }
 
     pub fn is_bound(&self) -> bool {
@@ -77,48 +79,17 @@ impl Section {
         self.clock.pass(&self.plan.time, self.bindings.first().map(|binding| &binding.time), row, is_faulty)
     }
 
-    /// Picks the values of a row of data. An error ends the read.
-    #[inline(always)]
-    pub fn pick(&mut self, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
+    /// Picks the values of a row of data, whose time may have been read already. An error ends the read.
+    pub fn pick(&mut self, row: &RowContext<'_>, written: Option<Result<Written>>, out: &mut Output) -> Result<()> {
         let binding = &mut self.bindings[0];
         let first_slot = binding.first_slot(&self.plan, row, out)?;
-        let written = self.clock.row_time(&binding.time, row);
+        let written = match written {
+            Some(written) => self.clock.take_zone(&binding.time, row).and(written),
+            None => self.clock.row_time(&binding.time, row),
+        };
         out.begin_row(row.position, binding.values.len());
-        // The usual row: one certain time, one ordinary flag, and nothing to count.
-        if let Ok(written) = written
-            && binding.is_uniform
-            && binding.step.is_none()
-            && binding.unmapped.is_empty()
-            && first_slot != UNMAPPED
-            && let Ok(Moment::At(instant)) = self.clock.place(written)
-            && let Some(shifted) = instant.checked_add(self.plan.time.shift)
-            && let Some(quality) =
-                binding.quality.map_or(Some(Quality::GOOD), |column| self.flags.read(row.row.bytes(column)))
-            && quality != Quality::NO_DATA
-        {
-            out.see(binding.lane, instant);
-            out.push_row(row.row.cells, binding, first_slot, quality, (shifted, None));
-            return Ok(());
-        }
-        self.pick_with_care(first_slot, written, row, out)
-    }
-
-    #[inline(never)]
-    fn pick_with_care(
-        &mut self,
-        first_slot: u32,
-        written: Result<Written>,
-        row: &RowContext<'_>,
-        out: &mut Output,
-    ) -> Result<()> {
-        let binding = &self.bindings[0];
-        let dropped = binding
-            .values
-            .iter()
-            .map(|&column| column as usize)
-            .filter(|_| first_slot == UNMAPPED)
-            .chain(binding.unmapped.iter().copied());
-        out.counts.unmapped += dropped.filter(|&column| !trim(row.row.cell(column)).is_empty()).count() as u64;
+        let dropped = binding.values.iter().map(|&column| column as usize).take_while(|_| first_slot == UNMAPPED);
+        out.count_unmapped(row.row, dropped.chain(binding.unmapped.iter().copied()));
         let picked = written.and_then(|written| {
             if first_slot == UNMAPPED { Ok(()) } else { self.pick_values(first_slot, written, row, out) }
         });
@@ -163,14 +134,8 @@ impl Section {
         let binding = &self.bindings[0];
         let flag = binding.quality.map_or(Some(Quality::GOOD), |column| self.flags.read(row.row.bytes(column)));
         match (base, flag.filter(|&quality| quality != Quality::NO_DATA)) {
-            (Some(base), Some(quality)) if binding.is_uniform && !has_ranges => {
-                out.push_row(
-                    row.row.cells,
-                    binding,
-                    first_slot,
-                    quality,
-                    (base + shift, binding.step.as_ref().map(|_| &self.offsets[..])),
-                );
+            (Some(base), Some(quality)) if binding.is_uniform && binding.step.is_some() && !has_ranges => {
+                out.push_steps(row.row, binding, first_slot, quality, (base + shift, &self.offsets));
             }
             _ => (0..binding.values.len())
                 .try_for_each(|value| self.pick_value(value, first_slot, (base, written), row, out))?,

@@ -150,12 +150,14 @@ impl Table {
             return from;
         };
         let width = plan.checks_width.then_some(body.heading.columns.len());
-        let is_ordinary = |row: &RowRef<'_>| {
-            row.kind() == RowKind::Data
-                && width.is_none_or(|width| row.len() == width)
-                && !body.repeats.as_ref().is_some_and(|repeats| repeats.suspects(row.bytes(0)))
-        };
-        let count = block.part(from..block.len()).rows().take_while(is_ordinary).count();
+        let mut count = 0;
+        for row in block.part(from..block.len()).rows() {
+            let is_ordinary = row.kind() == RowKind::Data && width.is_none_or(|width| row.len() == width);
+            if !is_ordinary || body.repeats.as_ref().is_some_and(|repeats| repeats.suspects(row.bytes(0))) {
+                break;
+            }
+            count += 1;
+        }
         self.counts.rows += count as u64;
         from + count
     }

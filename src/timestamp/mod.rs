@@ -123,7 +123,10 @@ impl TimeRules {
     pub fn place(&self, written: Written, zone: &mut Zone) -> Result<Moment> {
         match written {
             Written::Instant(instant) => Ok(Moment::At(instant)),
-            Written::Wall(wall) => match zone.steady_offset(wall).and_then(|offset| wall.checked_sub(offset)) {
+            Written::Wall(wall) => match Some(zone.steady())
+                .filter(|(steady, _)| steady.contains(&wall))
+                .and_then(|(_, offset)| wall.checked_sub(offset))
+            {
                 Some(instant) => Ok(Moment::At(instant)),
                 None => self.place_by_rules(wall, zone),
             },
@@ -183,6 +186,45 @@ impl TimeReader {
         }
     }
 
+    /// Writes the shifted instants of the texts, from the first on, that [`Self::read_alike`] reads by the latest memo
+    /// and that need no look at the zone's rules. Returns how many.
+    #[inline(always)]
+    pub fn read_all_alike<'t>(
+        &self,
+        texts: impl Iterator<Item = &'t [u8]>,
+        zone: &Zone,
+        shift: i64,
+        instants: &mut [i64],
+    ) -> usize {
+        #[inline(always)]
+        fn fill<'t>(
+            texts: impl Iterator<Item = &'t [u8]>,
+            instants: &mut [i64],
+            read: impl Fn(&[u8]) -> Option<i64>,
+        ) -> usize {
+            let mut count = 0;
+            for (text, instant) in texts.zip(instants) {
+                let Some(read) = read(text).filter(|&read| read != i64::MIN) else { break };
+                (*instant, count) = (read, count + 1);
+            }
+            count
+        }
+        let (memo, (steady, offset)) = match (&self.rules.writing, self.memos.first()) {
+            (Writing::Number(rule), _) => {
+                return fill(texts, instants, |text| rule.read_digits(text)?.checked_add(shift));
+            }
+            (_, Some(memo)) => match memo.shape.zone {
+                ZoneMark::Absent => (memo, zone.steady()),
+                ZoneMark::Offset(seconds) => (memo, (i64::MIN..i64::MAX, i64::from(seconds) * NANOS_PER_SECOND)),
+                ZoneMark::Name(_) => return 0,
+            },
+            (_, None) => return 0,
+        };
+        fill(texts, instants, |text| {
+            memo.same_day(text).filter(|wall| steady.contains(wall))?.checked_sub(offset)?.checked_add(shift)
+        })
+    }
+
     /// `zone` is asked only for its own abbreviations.
     pub fn read(&mut self, text: &str, zone: &Zone) -> Result<Written> {
         let text = trim(text);
@@ -224,8 +266,11 @@ impl TimeReader {
 
 fn recall_or_read(memos: &mut Vec<Memo>, notation: &Notation, text: &str) -> Result<(ZoneMark, i64)> {
     let bytes = text.as_bytes();
-    if let Some(recalled) = memos.iter_mut().find_map(|memo| Some((memo.shape.zone, memo.same_shape(bytes)?))) {
-        return Ok(recalled);
+    if let Some((position, wall)) =
+        memos.iter_mut().enumerate().find_map(|(position, memo)| Some((position, memo.same_shape(bytes)?)))
+    {
+        memos.swap(0, position);
+        return Ok((memos[0].shape.zone, wall));
     }
     let Reading { shape, wall, holds_for_shape } = notation.read(text)?;
     if let Some(memo) = holds_for_shape.then(|| Memo::new(bytes, shape, wall)).flatten() {

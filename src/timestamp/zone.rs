@@ -73,10 +73,10 @@ impl Zone {
         Ok(Self { rules: Ok(rules), steady: 0..0, offset: 0 })
     }
 
-    /// The offset, if it is known to be the only one for this wall-clock time and the moment before it.
+    /// Wall-clock times that are known to have only this offset, as has the moment before each.
     #[inline(always)]
-    pub(super) fn steady_offset(&self, wall: i64) -> Option<i64> {
-        self.steady.contains(&wall).then_some(self.offset)
+    pub(super) fn steady(&self) -> (Range<i64>, i64) {
+        (self.steady.clone(), self.offset)
     }
 
     pub(super) fn offsets(&mut self, wall: i64) -> Result<Offsets> {

@@ -184,37 +184,48 @@ impl Tokenizer {
     fn indexed_rows(
         &mut self,
         text: &[u8],
-        (mut at, goal): (usize, usize),
+        (from, goal): (usize, usize),
         marks: (u8, Option<u8>),
         index: &mut Index,
     ) -> usize {
         let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
-        let reach = &text[..text.len().min(at + LONGEST_INDEXED_ROW)];
+        let (mut at, reach) = (from, &text[..text.len().min(from + LONGEST_INDEXED_ROW)]);
         let row_ends = self.field_ends.index(self.backend, reach, (at, goal), marks, &mut index.cells);
-        let comment = self.grammar.comment.as_deref().map(str::as_bytes);
-        let (cells, mut first, mut line) = (&mut index.cells[..], base, self.line);
-        index.rows.reserve(row_ends.len());
-        for &row_end in row_ends {
-            let last = base + row_end as usize - 1;
-            let (end, cell_count) = (cells[last].end(), last + 1 - first);
-            if end - at > longest || cell_count > self.bounds.columns {
-                break;
+        let (cells, mut first, line, first_row) = (&mut index.cells[..], base, self.line, index.rows.len());
+        // A row ends at its last cell, and the next starts after one byte or after a CRLF.
+        index.rows.extend(row_ends.iter().enumerate().map(|(position, &row_end)| {
+            let next = base + row_end as usize;
+            let (raw, first_cell) = (Span::new(at, cells[next - 1].end()), std::mem::replace(&mut first, next));
+            cells[first_cell] = Span::new(at, cells[first_cell].end());
+            at = raw.end() + 1 + usize::from(text.get(raw.end()..raw.end() + 2) == Some(b"\r\n"));
+            let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
+            Row {
+                line: line + position as u64,
+                raw,
+                first_cell: first_cell as u32,
+                cell_count: (next - first_cell) as u32,
+                fault: 0,
+                kind,
             }
-            cells[first] = Span::new(at, cells[first].end());
-            let kind = match comment {
-                _ if end == at => RowKind::Blank,
-                Some(mark) if text[at] == mark[0] && text[at..].starts_with(mark) => RowKind::Comment,
-                _ => RowKind::Data,
-            };
-            let (first_cell, cell_count) = (first as u32, cell_count as u32);
-            index.rows.push(Row { line, raw: Span::new(at, end), first_cell, cell_count, fault: 0, kind });
-            at = end + 1 + usize::from(text.get(end..end + 2) == Some(b"\r\n"));
-            (first, line) = (last + 1, line + 1);
+        }));
+        let is_past_limit = |row: &Row| row.raw.len() > longest || row.cell_count as usize > self.bounds.columns;
+        let may_be_past_limit = at - from > longest || first - base > self.bounds.columns;
+        if let Some(position) =
+            may_be_past_limit.then(|| index.rows[first_row..].iter().position(is_past_limit)).flatten()
+        {
+            (at, first) =
+                (index.rows[first_row + position].raw.start(), index.rows[first_row + position].first_cell as usize);
+            index.rows.truncate(first_row + position);
+        }
+        if let Some(mark) = self.grammar.comment.as_deref().map(str::as_bytes) {
+            let is_comment =
+                |row: &&mut Row| text[row.raw.start()] == mark[0] && text[row.raw.start()..].starts_with(mark);
+            index.rows[first_row..].iter_mut().filter(is_comment).for_each(|row| row.kind = RowKind::Comment);
         }
         if first > base {
             self.carry.after_cr = at == text.len() && text[at - 1] == b'\r';
         }
-        self.line = line;
+        self.line += (index.rows.len() - first_row) as u64;
         index.cells.truncate(first);
         if let (true, Some(quote)) = (self.field_ends.quoted, marks.1) {
             for cell in &mut index.cells[base..] {

@@ -1,0 +1,126 @@
+//! Picks the values of consecutive rows column by column: all their times, then their slots, then their flags.
+//! Each is a tight loop, and only the rows that are unusual in one of them are then taken one by one.
+
+use std::ops::Range;
+
+use super::{Output, binding::UNMAPPED, context::Rows, section::Section};
+use crate::{
+    Error, Quality, Result,
+    timestamp::{Moment, Written},
+};
+
+/// What is known of each row of a run. A row is usual unless one of its entries says otherwise.
+#[derive(Default)]
+pub(super) struct Run {
+    /// With the shift added, or [`UNUSUAL_TIME`].
+    pub instants: Vec<i64>,
+    /// Or [`UNMAPPED`], which here also stands for slots that are still to be made.
+    pub first_slots: Vec<u32>,
+    /// Or "no data", which here also stands for an unknown flag.
+    pub qualities: Vec<Quality>,
+    /// The unusual times, the last first.
+    unusual_times: Vec<Result<Written>>,
+}
+
+const UNUSUAL_TIME: i64 = i64::MIN;
+
+impl Section {
+    /// Picks the values of rows of data that have the current binding and, in a hierarchy, one parent.
+    /// An error ends the read, and comes with the position of its row.
+    pub fn pick_run(
+        &mut self,
+        rows: Rows<'_>,
+        positions: Range<usize>,
+        out: &mut Output,
+    ) -> Result<(), (usize, Error)> {
+        let blame = |position: usize| move |error: Error| (position, error.at_line(rows.block.row(position).line()));
+        if !self.bindings[0].is_uniform || self.bindings[0].step.is_some() {
+            return positions
+                .into_iter()
+                .try_for_each(|position| self.pick(&rows.at(position), None, out).map_err(blame(position)));
+        }
+        let mut run = std::mem::take(&mut self.run);
+        self.find_times(&mut run, rows, positions.clone());
+        self.bindings[0]
+            .find_slots(&self.plan, rows, positions.clone(), &mut run.first_slots, out)
+            .map_err(blame(positions.start))?;
+        self.find_qualities(&mut run, rows, positions.clone());
+
+        let (mut next, shift) = (0, self.plan.time.shift);
+        while next < positions.len() {
+            let usual = next..next + run.usual_rows(next);
+            if !usual.is_empty() {
+                let binding = &self.bindings[0];
+                out.see(binding.lane, run.instants[usual.start] - shift);
+                out.see(binding.lane, run.instants[usual.end - 1] - shift);
+                out.push_run(rows.block, positions.start, usual.clone(), &run, binding);
+                for position in usual.clone().take_while(|_| !binding.unmapped.is_empty()) {
+                    out.count_unmapped(rows.block.row(positions.start + position), binding.unmapped.iter().copied());
+                }
+            }
+            if let Some(&instant) = run.instants.get(usual.end) {
+                let written = run
+                    .unusual_times
+                    .pop_if(|_| instant == UNUSUAL_TIME)
+                    .unwrap_or(Ok(Written::Instant(instant.wrapping_sub(shift))));
+                let position = positions.start + usual.end;
+                self.pick(&rows.at(position), Some(written), out).map_err(blame(position))?;
+            }
+            next = usual.end + 1;
+        }
+        self.run = run;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn find_times(&mut self, run: &mut Run, rows: Rows<'_>, positions: Range<usize>) {
+        let (cells, shift) = (&self.bindings[0].time, self.plan.time.shift);
+        run.instants.resize(positions.len(), 0);
+        run.unusual_times.clear();
+        let mut next = 0;
+        loop {
+            let alike = rows.block.part(positions.start + next..positions.end);
+            next += self.clock.read_alike(cells, alike, shift, &mut run.instants[next..]);
+            let Some(instant) = run.instants.get_mut(next) else { break };
+            let written = self.clock.row_time(cells, &rows.at(positions.start + next));
+            *instant = match written.as_ref().map(|&written| self.clock.place(written)) {
+                Ok(Ok(Moment::At(at))) => at.checked_add(shift).unwrap_or(UNUSUAL_TIME),
+                _ => UNUSUAL_TIME,
+            };
+            if *instant == UNUSUAL_TIME {
+                run.unusual_times.push(written);
+            }
+            next += 1;
+        }
+        run.unusual_times.reverse();
+    }
+
+    #[inline(never)]
+    fn find_qualities(&mut self, run: &mut Run, rows: Rows<'_>, positions: Range<usize>) {
+        run.qualities.clear();
+        run.qualities.resize(positions.len(), Quality::GOOD);
+        if let Some(column) = self.bindings[0].quality {
+            for (quality, row) in run.qualities.iter_mut().zip(rows.block.part(positions).rows()) {
+                *quality = self.flags.read(row.bytes(column)).unwrap_or(Quality::NO_DATA);
+            }
+        }
+    }
+}
+
+impl Run {
+    /// How many rows from this one on are usual.
+    fn usual_rows(&self, from: usize) -> usize {
+        const AT_ONCE: usize = 16;
+        let are_usual = |rows: Range<usize>| {
+            // With no branch, so that these are vector loops.
+            !(self.instants[rows.clone()].iter().fold(false, |any, &instant| any | (instant == UNUSUAL_TIME))
+                | self.first_slots[rows.clone()].iter().fold(false, |any, &slot| any | (slot == UNMAPPED))
+                | self.qualities[rows].iter().fold(false, |any, &quality| any | (quality == Quality::NO_DATA)))
+        };
+        let mut end = from;
+        while end + AT_ONCE <= self.instants.len() && are_usual(end..end + AT_ONCE) {
+            end += AT_ONCE;
+        }
+        end - from + (end..self.instants.len()).take_while(|&row| are_usual(row..row + 1)).count()
+    }
+}
