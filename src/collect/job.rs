@@ -70,7 +70,7 @@ impl<S: Sink> Run<'_, S> {
             let kept = kept.ok_or(Setback::Changed)?;
             leave(Event::Processed { file, kept: kept.as_deref(), samples });
         } else {
-            let kept = places.take_out(file, stamp, |path| places.dispose_failed(path))?;
+            let kept = places.take_out(file, stamp, |path| places.dispose_failed(path, stamp))?;
             let (kept, report) = kept.ok_or(Setback::Changed)?;
             leave(Event::Failed { file, kept: &kept, report: &report, samples, errors });
         }

@@ -89,10 +89,8 @@ impl Places {
     /// Gives the file's new path, or none if it is removed.
     pub fn dispose_processed(&self, file: &Path, stamp: Stamp) -> Result<Option<PathBuf>> {
         let Some(folder) = &self.processed else { return fs::remove_file(file).map(|()| None).map_err(at(file)) };
-        let own_name = folder.join(name_of(file));
-        // A crash came between the two steps of a move.
-        if stamp.is_linked_at(&own_name) {
-            return fs::remove_file(file).map(|()| Some(own_name)).map_err(at(file));
+        if let Some(kept) = finish_move(file, stamp, folder)? {
+            return Ok(Some(kept));
         }
         fs::create_dir_all(folder).map_err(at(folder))?;
         let kept = free_path(folder, name_of(file), 0, exists);
@@ -101,7 +99,13 @@ impl Places {
     }
 
     /// Gives the new paths of the file and its report. The report goes first, so that the file is never without it.
-    pub fn dispose_failed(&self, file: &Path) -> Result<(PathBuf, PathBuf)> {
+    pub fn dispose_failed(&self, file: &Path, stamp: Stamp) -> Result<(PathBuf, PathBuf)> {
+        if exists(&report_beside(&self.failed.join(name_of(file))))
+            && let Some(kept) = finish_move(file, stamp, &self.failed)?
+        {
+            discard(&self.draft_report(file));
+            return Ok((kept.clone(), report_beside(&kept)));
+        }
         fs::create_dir_all(&self.failed).map_err(at(&self.failed))?;
         let is_taken = |path: &Path| exists(path) || exists(&report_beside(path));
         let kept = free_path(&self.failed, name_of(file), REPORT_ENDING.len(), is_taken);
@@ -129,6 +133,12 @@ impl Places {
         }
         Ok(None)
     }
+}
+
+/// Gives the file's new path if a crash came between the two steps of its move to `folder`.
+fn finish_move(file: &Path, stamp: Stamp, folder: &Path) -> Result<Option<PathBuf>> {
+    let kept = folder.join(name_of(file));
+    stamp.is_linked_at(&kept).then(|| fs::remove_file(file).map(|()| kept).map_err(at(file))).transpose()
 }
 
 pub(super) fn name_of(file: &Path) -> &OsStr {

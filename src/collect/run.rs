@@ -91,6 +91,8 @@ impl<'r, S: Sink> Run<'r, S> {
     /// Gives the time at which another round has work, if one will without a new file.
     fn round(&self, rounds: &mut Rounds, until: Until) -> Result<Option<Instant>> {
         let Collector { places, pace, journal, .. } = self.collector;
+        // Before the look, which then cannot miss a failed file that has just been moved back.
+        let is_held_back = self.is_held_back(&mut rounds.held_by)?;
         let admits = |name: &OsStr| rounds.wanted.as_ref().is_none_or(|wanted| wanted.contains(name));
         for gone in rounds.watch.look(places, pace.settle, admits)? {
             let recorded = lock(journal).left(&gone.path);
@@ -99,7 +101,7 @@ impl<'r, S: Sink> Run<'r, S> {
         if until == Until::Handled {
             rounds.wanted = Some(rounds.watch.files.keys().cloned().collect());
         }
-        if rounds.watch.files.is_empty() || self.is_held_back(&mut rounds.held_by)? {
+        if rounds.watch.files.is_empty() || is_held_back {
             rounds.stalled = 0;
             return Ok(None);
         }

@@ -1,0 +1,8 @@
+//! The collector's promises, each with its faults.
+
+#![cfg(feature = "collect")]
+
+mod faults;
+mod order;
+mod serving;
+mod site;
