@@ -23,6 +23,10 @@ impl<W: Write> Buffer<W> {
         self.stream.as_ref().expect("only `finish` takes the stream")
     }
 
+    pub fn stream_mut(&mut self) -> &mut W {
+        self.stream.as_mut().expect("only `finish` takes the stream")
+    }
+
     /// To be called between lines.
     #[inline]
     pub fn make_room(&mut self) -> Result<()> {

@@ -174,6 +174,11 @@ impl<W: Write> RecordWriter<W> {
         self.buffer.stream()
     }
 
+    /// The stream, to be written to or emptied only right after a flush.
+    pub fn get_mut(&mut self) -> &mut W {
+        self.buffer.stream_mut()
+    }
+
     /// Flushes, and gives the stream back. Dropping the writer flushes too, but cannot report a failure.
     pub fn finish(self) -> Result<W> {
         self.buffer.finish()

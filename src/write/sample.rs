@@ -130,6 +130,11 @@ impl<W: Write> SampleWriter<W> {
         self.output.buffer.stream()
     }
 
+    /// The stream, to be written to or emptied only right after a flush.
+    pub fn get_mut(&mut self) -> &mut W {
+        self.output.buffer.stream_mut()
+    }
+
     /// Flushes, and gives the stream back. Dropping the writer flushes too, but cannot report a failure.
     pub fn finish(self) -> Result<W> {
         self.output.buffer.finish()

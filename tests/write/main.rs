@@ -1,5 +1,6 @@
 //! The record writer and the sample writer.
 
+mod awkward;
 mod records;
 mod round_trip;
 mod samples;

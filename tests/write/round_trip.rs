@@ -4,15 +4,9 @@ use csv_series::{ErrorKind, spec::Dialect, write::RecordWriter};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::{Fields, read};
+use crate::{awkward::awkward_record, read};
 
 const BASES: [&str; 7] = ["default", "rfc4180", "excel", "tsv", "mysql", "postgres-csv", "postgres-text"];
-
-const PIECES: &[&str] = &[
-    "a", "b", "n", "N", "x", "0", "1", ".", "-", ",", ";", "|", "||", ":", "~", "#", "/", " ", "\t", "\r", "\n",
-    "\r\n", "\"", "'", "\\", "\\N", "\\.", "^", "NULL", "\x01", "\x08", "\x0B", "\x0C", "\x1F", "é", "§", "«", "¤",
-    "\u{85}", "\u{A0}", "\u{2028}", "\u{3000}", "\u{FEFF}", "😀",
-];
 
 fn changed_dialect(random: &mut Rng) -> Value {
     let choices = json!({
@@ -37,14 +31,6 @@ fn changed_dialect(random: &mut Rng) -> Value {
         dialect["widths"] = (0..random.u8(1..4)).map(|_| random.u8(1..5)).collect();
     }
     dialect
-}
-
-pub fn awkward_text(random: &mut Rng) -> String {
-    (0..random.u8(..4)).map(|_| *random.choice(PIECES).unwrap()).collect()
-}
-
-pub fn awkward_record(random: &mut Rng, width: usize) -> Fields {
-    (0..width).map(|_| (random.u8(..8) > 0).then(|| awkward_text(random))).collect()
 }
 
 fn has_nulls(dialect: &Value) -> bool {
