@@ -1,9 +1,11 @@
 //! The groups of measurements. Each prints one table.
 
+mod canary;
 mod records;
 mod samples;
 mod scale;
 mod sources;
+mod writers;
 
 use crate::Options;
 
@@ -19,6 +21,10 @@ pub fn run(options: &Options) {
         records::fields,
         records::dialects,
         records::deserializing,
+        writers::serializing,
+        writers::converting,
+        canary::configurations,
+        canary::collector,
         sources::packed,
         sources::workbook,
         scale::sizes,

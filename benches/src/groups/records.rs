@@ -17,12 +17,12 @@ use crate::{
     table::Table,
 };
 
-pub fn delimiter(shape: &Shape) -> u8 {
+fn delimiter(shape: &Shape) -> u8 {
     if shape.name == "european" { b';' } else { b',' }
 }
 
 /// The spec of a workload's records.
-pub fn record_spec(shape: &Shape) -> Spec {
+fn record_spec(shape: &Shape) -> Spec {
     let json = format!(r#"{{"dialect": {{"delimiter": "{}"}}, "table": {{"header": 1}}}}"#, delimiter(shape) as char);
     Spec::from_json(&json).expect("the spec is sound")
 }
@@ -121,6 +121,7 @@ macro_rules! with_row_type {
         }
     };
 }
+pub(super) use with_row_type;
 
 pub fn csv_rows<T: Typed>(shape: &Shape, bytes: &[u8]) -> impl Iterator<Item = T> {
     let reader = csv::ReaderBuilder::new().buffer_capacity(1 << 16).delimiter(delimiter(shape)).from_reader(bytes);

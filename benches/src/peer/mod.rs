@@ -3,6 +3,7 @@
 #[cfg(feature = "arrow")]
 pub mod arrow;
 pub mod cells;
+pub mod convert;
 pub mod jobs;
 
 use std::borrow::Cow;
