@@ -31,7 +31,11 @@ pub fn print(
     };
     let mut writer = SampleWriter::new(io::stdout(), format);
     let read = reader.for_each_batch(threads, |batch| match report.check(batch)? {
-        Some(batch) => writer.write_batch_or_else(batch, |error| report.check::<()>(Err(error)).map(drop)),
+        Some(batch) => {
+            writer.write_batch_or_else(batch, |error| report.check::<()>(Err(error)).map(drop))?;
+            // A live stream's samples go out as they arrive.
+            Ok(writer.flush()?)
+        }
         None => Ok(()),
     });
     finish(read, writer.finish().map(drop), report)

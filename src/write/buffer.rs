@@ -72,7 +72,7 @@ impl<W: Write> Drop for Buffer<W> {
 #[derive(Clone)]
 pub(super) struct Piece<const N: usize> {
     start: [u8; N],
-    whole: Vec<u8>,
+    pub whole: Vec<u8>,
 }
 
 impl<const N: usize> Default for Piece<N> {
@@ -94,16 +94,22 @@ impl<const N: usize> Piece<N> {
         outcome
     }
 
+    /// Copies the text to `at`, spoiling up to `N` bytes, and returns where it ends.
     #[inline(always)]
-    pub fn put(&self, out: &mut Vec<u8>) {
-        if self.whole.len() <= N { put_start(out, &self.start, self.whole.len()) } else { out.extend(&self.whole) }
+    pub fn copy_to(&self, room: &mut [u8], at: usize) -> usize {
+        let end = at + self.whole.len();
+        if self.whole.len() <= N {
+            copy_to(room, at, &self.start);
+        } else {
+            copy_to(room, at, &self.whole);
+        }
+        end
     }
 }
 
-/// Appends the first `len` bytes.
+/// Returns where the copy ends.
 #[inline(always)]
-pub(super) fn put_start<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
-    let end = out.len() + len;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
+pub(super) fn copy_to(room: &mut [u8], at: usize, bytes: &[u8]) -> usize {
+    room[at..at + bytes.len()].copy_from_slice(bytes);
+    at + bytes.len()
 }

@@ -4,6 +4,7 @@ use super::{
     formula::{FORMULA_STARTS, is_formula},
     number::NUMBER_LETTERS,
     refusal,
+    sieve::{ANYWHERE, FIRST, LAST, Sieve},
 };
 use crate::{
     Error, Result,
@@ -11,11 +12,6 @@ use crate::{
     spec::{Base, Dialect, Terminator},
     token::{Grammar, Separator, is_space},
 };
-
-/// Where in a field a byte calls for a closer look.
-const ANYWHERE: u8 = 1;
-const FIRST: u8 = 2;
-const LAST: u8 = 4;
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
@@ -51,7 +47,7 @@ pub(super) struct FieldRules {
     marks: Vec<String>,
     /// The byte after the delimiter in a terminator that starts with the delimiter.
     joining: Option<u8>,
-    classes: [u8; 256],
+    sieve: Sieve,
     /// A bit for each control character that the reader drops.
     stripped: u128,
     guards_formulas: bool,
@@ -85,23 +81,25 @@ impl FieldRules {
             delimiter: delimiter.into(),
             terminator: terminator.into(),
             marks,
-            classes: [if has_widths { ANYWHERE } else { 0 }; 256],
+            sieve: Sieve::new([ANYWHERE; 256]),
             stripped: stripped_controls(dialect, &grammar.marks()),
             guards_formulas: dialect.guard_formulas.unwrap_or(grammar.base == Base::Excel),
             null_reads_back: false,
             grammar,
         };
-        rules.classify_bytes();
+        if !has_widths {
+            rules.sieve = Sieve::new(rules.classify_bytes());
+        }
         rules.null_reads_back = rules.grammar.null.as_deref().is_some_and(|null| rules.reads_as_null(null));
         Ok(rules)
     }
 
-    fn classify_bytes(&mut self) {
-        let Self { grammar, classes, .. } = self;
+    fn classify_bytes(&self) -> [u8; 256] {
+        let (grammar, mut classes) = (&self.grammar, [0; 256]);
         let first = |text: &String| text.bytes().next();
         let mut add =
             |class, bytes: &mut dyn Iterator<Item = u8>| bytes.for_each(|byte| classes[byte as usize] |= class);
-        add(ANYWHERE, &mut self.marks.iter().filter_map(first).chain(0..b' ').chain([0x7F]));
+        add(ANYWHERE, &mut self.marks.iter().filter_map(first).chain((self.stripped != 0).then_some(0x7F)));
         add(FIRST, &mut grammar.null.iter().chain(&grammar.comment).filter_map(first).chain(self.joining));
         add(FIRST, &mut b" !#\"\xEF".iter().copied());
         add(LAST, &mut b" ".iter().copied());
@@ -111,6 +109,7 @@ impl FieldRules {
         if self.guards_formulas || grammar.trim || grammar.separator == Separator::Whitespace {
             add(FIRST | LAST, &mut (0x80..=0xFF));
         }
+        classes
     }
 
     fn reads_as_null(&self, null: &str) -> bool {
@@ -123,17 +122,7 @@ impl FieldRules {
     /// After an error, `out` may hold a part of the field.
     #[inline]
     pub fn put_text(&self, out: &mut Vec<u8>, text: &str, place: Place) -> Result<()> {
-        let class = |byte: &u8| self.classes[usize::from(*byte)];
-        if let [first, .., last] | [first @ last] = text.as_bytes()
-            && (text.as_bytes().iter().fold(0, |all, byte| all | class(byte)) & ANYWHERE)
-                | (class(first) & FIRST)
-                | (class(last) & LAST)
-                == 0
-        {
-            out.extend_from_slice(text.as_bytes());
-            return Ok(());
-        }
-        self.put_guarded(out, text, place)
+        if self.sieve.put_plain(out, text) { Ok(()) } else { self.put_guarded(out, text, place) }
     }
 
     fn put_guarded(&self, out: &mut Vec<u8>, text: &str, place: Place) -> Result<()> {
@@ -203,19 +192,13 @@ impl FieldRules {
         }
     }
 
-    /// The first position from `from` on whose byte is worth a look.
-    fn next_suspect(&self, text: &str, from: usize) -> Option<usize> {
-        let is_suspect = |&byte: &u8| self.classes[usize::from(byte)] & ANYWHERE != 0;
-        text.as_bytes()[from..].iter().position(is_suspect).map(|found| from + found)
-    }
-
     fn mark_at(&self, rest: &str) -> Option<Mark> {
         let candidates = self.marks.iter().filter(|mark| mark.as_bytes().first() == rest.as_bytes().first());
         candidates.into_iter().find_map(|mark| self.match_mark(mark, rest))
     }
 
     fn has_mark(&self, text: &str) -> bool {
-        std::iter::successors(self.next_suspect(text, 0), |&at| self.next_suspect(text, at + 1))
+        std::iter::successors(self.sieve.next_suspect(text, 0), |&at| self.sieve.next_suspect(text, at + 1))
             .any(|at| self.mark_at(&text[at..]).is_some())
     }
 
@@ -281,7 +264,7 @@ impl FieldRules {
         }
         let covered_end = self.loses_end(text).then(|| text.floor_char_boundary(text.len() - 1));
         let next_stop =
-            |from| self.next_suspect(text, from).into_iter().chain(covered_end.filter(|&at| at >= from)).min();
+            |from| self.sieve.next_suspect(text, from).into_iter().chain(covered_end.filter(|&at| at >= from)).min();
         let (mut done, mut stop) = (0, if covers_start { Some(0) } else { next_stop(0) });
         while let Some(at) = stop {
             let is_edge = (at == 0 && covers_start) || covered_end == Some(at);

@@ -36,6 +36,9 @@ pub(super) trait Line {
     /// Whether the time follows the tail, instead of standing between the head and the value.
     const TIME_IS_LAST: bool = false;
 
+    /// What [`Self::value`] writes before and after a finite `f64`, at most 16 bytes together.
+    const AROUND_FLOAT: (&[u8], &[u8]) = (b"", b"");
+
     fn head(&self, out: &mut Vec<u8>, tag: &Tag) -> Result<()>;
 
     fn time(&self, out: &mut Vec<u8>, time: Timestamp, text: &mut TimestampText) -> Result<()>;
@@ -46,7 +49,7 @@ pub(super) trait Line {
 }
 
 /// Writes a number or a boolean as it displays, and gives text back.
-#[inline(always)]
+#[inline]
 pub(super) fn put_unless_text<'v>(out: &mut Vec<u8>, value: Value<&'v str>) -> Option<&'v str> {
     match value {
         Value::F64(number) => number.put(out),
@@ -59,7 +62,6 @@ pub(super) fn put_unless_text<'v>(out: &mut Vec<u8>, value: Value<&'v str>) -> O
     None
 }
 
-#[inline(never)]
 fn put_json(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) -> Result<()> {
     Ok(serde_json::to_writer(out, value).map_err(io::Error::from)?)
 }
@@ -88,13 +90,9 @@ impl Line for JsonLine {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn value(&self, out: &mut Vec<u8>, value: Option<Value<&str>>) -> Result<()> {
-        match value {
-            Some(Value::F64(number)) if number.is_finite() => number.put(out),
-            other => put_json(out, &other)?,
-        }
-        Ok(())
+        put_json(out, &value)
     }
 
     fn tail(&self, out: &mut Vec<u8>, tag: &Tag, quality: Quality) -> Result<()> {
@@ -134,7 +132,7 @@ impl Line for CsvLine {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn value(&self, out: &mut Vec<u8>, value: Option<Value<&str>>) -> Result<()> {
         let Some(value) = value else { return Ok(()) };
         put_unless_text(out, value).map_or(Ok(()), |text| self.0.put_text(out, text, Place::INNER))
@@ -163,6 +161,8 @@ impl CopyLine {
 }
 
 impl Line for CopyLine {
+    const AROUND_FLOAT: (&[u8], &[u8]) = (b"", b"\t\\N\t\\N\t\\N\t");
+
     fn head(&self, out: &mut Vec<u8>, tag: &Tag) -> Result<()> {
         self.0.put_text(out, tag.name(), Place::INNER)
     }
@@ -180,10 +180,10 @@ impl Line for CopyLine {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn value(&self, out: &mut Vec<u8>, value: Option<Value<&str>>) -> Result<()> {
         let (before, after): (&[u8], &[u8]) = match value {
-            Some(Value::F64(_) | Value::F32(_)) => (b"", b"\t\\N\t\\N\t\\N\t"),
+            Some(Value::F64(_) | Value::F32(_)) => Self::AROUND_FLOAT,
             Some(Value::I64(_) | Value::U64(_)) => (b"\\N\t", b"\t\\N\t\\N\t"),
             Some(Value::Bool(_)) => (b"\\N\t\\N\t", b"\t\\N\t"),
             Some(Value::Text(_)) => (b"\\N\t\\N\t\\N\t", b"\t"),

@@ -16,6 +16,7 @@ pub(super) struct InfluxLine;
 
 impl Line for InfluxLine {
     const TIME_IS_LAST: bool = true;
+    const AROUND_FLOAT: (&[u8], &[u8]) = (b"value=", b",");
 
     fn head(&self, out: &mut Vec<u8>, tag: &Tag) -> Result<()> {
         let start = out.len();
@@ -51,17 +52,11 @@ impl Line for InfluxLine {
         Ok(())
     }
 
-    #[inline(always)]
     fn value(&self, out: &mut Vec<u8>, value: Option<Value<&str>>) -> Result<()> {
-        match value {
-            Some(Value::F64(number)) if number.is_finite() => {
-                out.extend_from_slice(b"value=");
-                number.put(out);
-            }
-            Some(other) => put_field(out, other)?,
-            None => return Ok(()),
+        if let Some(value) = value {
+            put_field(out, value)?;
+            out.push(b',');
         }
-        out.push(b',');
         Ok(())
     }
 

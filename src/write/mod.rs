@@ -24,6 +24,7 @@ mod record;
 mod row;
 mod sample;
 mod ser;
+mod sieve;
 
 pub use format::{POSTGRES_COLUMNS, SampleFormat};
 pub use record::{AsField, RecordWriter};

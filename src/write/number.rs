@@ -1,22 +1,40 @@
 //! Numbers as the shortest text that reads back the same.
 
-use super::buffer::put_start;
+use super::buffer::copy_to;
 
 /// Every character that a number's text can hold.
 pub(super) const NUMBER_LETTERS: &str = "0123456789+-.einfNa";
 
+/// Enough for the text of any number.
+pub(super) const NUMBER_ROOM: usize = 48;
+
+type Room = [u8; NUMBER_ROOM];
+
+const EIGHT_DIGITS: u64 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
+
 pub(super) trait Number: Copy {
-    fn put(self, out: &mut Vec<u8>);
+    /// Returns the length of the text, and may spoil the bytes after it.
+    fn spell(self, room: &mut Room) -> usize;
+
+    #[inline(always)]
+    fn put(self, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(&[0; NUMBER_ROOM]);
+        let len = self.spell(out.last_chunk_mut().expect("the room has just been added"));
+        out.truncate(start + len);
+    }
 }
 
 macro_rules! integers {
     ($($integer:ty)*) => {$(
         impl Number for $integer {
             #[inline]
-            fn put(self, out: &mut Vec<u8>) {
-                match u32::try_from(self) {
-                    Ok(small @ ..100_000_000) => put_digits(out, small),
-                    _ => out.extend_from_slice(itoa::Buffer::new().format(self).as_bytes()),
+            fn spell(self, room: &mut Room) -> usize {
+                match u64::try_from(self) {
+                    Ok(small @ ..EIGHT_DIGITS) => spell_digits(room, 0, small as u32),
+                    Ok(large) => spell_large(room, large),
+                    _ => copy_to(room, 0, itoa::Buffer::new().format(self).as_bytes()),
                 }
             }
         }
@@ -27,8 +45,8 @@ integers!(i64 u64 i128 u128);
 
 impl Number for f32 {
     #[inline]
-    fn put(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(zmij::Buffer::new().format(self).as_bytes());
+    fn spell(self, room: &mut Room) -> usize {
+        spell_any(room, self)
     }
 }
 
@@ -36,47 +54,62 @@ impl Number for f64 {
     /// Most readings have few decimals. No two decimals of up to 15 digits are the same float, so one that gives this
     /// float back is its shortest text, and the general search is not needed.
     #[inline(always)]
-    fn put(self, out: &mut Vec<u8>) {
-        const SCALE: u64 = 10_000_000;
+    fn spell(self, room: &mut Room) -> usize {
+        const SCALE: u64 = EIGHT_DIGITS / 10;
         /// Adding this rounds to an integer, which is then the low bits.
         const ROUNDER: f64 = (1u64 << 52) as f64;
         let size = self.abs();
         let rounded = size * SCALE as f64 + ROUNDER;
         if (rounded - ROUNDER) / SCALE as f64 != size || !((1e-4..1e8).contains(&size) || size == 0.0) {
-            return put_any(out, self);
+            return spell_any(room, self);
         }
         let scaled = rounded.to_bits() - ROUNDER.to_bits();
-        put_start(out, b"-", usize::from(self.is_sign_negative()));
-        put_digits(out, (scaled / SCALE) as u32);
+        room[0] = b'-';
+        let point = spell_digits(room, usize::from(self.is_sign_negative()), (scaled / SCALE) as u32);
         // The first of the eight digits is always zero, and becomes the point.
         let fraction = digits((scaled % SCALE) as u32);
-        let len = 8 - (fraction | 0x100).leading_zeros() as usize / 8;
-        put_start(out, &(fraction | u64::from_le_bytes(*b".0000000")).to_le_bytes(), len);
+        copy_to(room, point, &(fraction | u64::from_le_bytes(*b".0000000")).to_le_bytes())
+            - (fraction | 0x100).leading_zeros() as usize / 8
     }
 }
 
 #[inline(never)]
-fn put_any(out: &mut Vec<u8>, number: f64) {
-    out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes());
+fn spell_any(room: &mut Room, number: impl zmij::Float) -> usize {
+    copy_to(room, 0, zmij::Buffer::new().format(number).as_bytes())
 }
 
-/// `number` is below 10^8.
+/// `number` is at least 10^8.
+fn spell_large(room: &mut Room, number: u64) -> usize {
+    let at = match number / EIGHT_DIGITS {
+        high @ ..EIGHT_DIGITS => spell_digits(room, 0, high as u32),
+        high => spell_large(room, high),
+    };
+    copy_to(room, at, &(digits((number % EIGHT_DIGITS) as u32) | ZEROS).to_le_bytes())
+}
+
+/// `number` is below 10^8. Returns where its digits end.
 #[inline(always)]
-fn put_digits(out: &mut Vec<u8>, number: u32) {
+fn spell_digits(room: &mut Room, at: usize, number: u32) -> usize {
     let digits = digits(number);
     let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-    let text = (digits >> (8 * zeros)) | u64::from_le_bytes(*b"00000000");
-    put_start(out, &text.to_le_bytes(), 8 - zeros as usize);
+    copy_to(room, at, &((digits >> (8 * zeros)) | ZEROS).to_le_bytes()) - zeros as usize
 }
 
-/// The eight digits of a number below 10^8, one to a byte, the first in the lowest.
+/// The four digits of each number below 10^4, one to a byte, the first in the lowest.
+static FOURS: [u32; 10_000] = {
+    let (mut fours, mut number) = ([0; 10_000], 0);
+    while number < 10_000 {
+        fours[number as usize] =
+            (number / 1000) | (number / 100 % 10) << 8 | (number / 10 % 10) << 16 | (number % 10) << 24;
+        number += 1;
+    }
+    fours
+};
+
+/// The eight digits of a number below 10^8.
 #[inline(always)]
 fn digits(number: u32) -> u64 {
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
-    let twos = hundreds | (fours - hundreds * 100) << 16;
-    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
-    tens | (twos - tens * 10) << 8
+    u64::from(FOURS[number as usize / 10_000]) | u64::from(FOURS[number as usize % 10_000]) << 32
 }
 
 #[cfg(test)]

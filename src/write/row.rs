@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{
     field::{BYTE_ORDER_MARK, FieldRules, Place},
-    number::Number,
+    number::{NUMBER_ROOM, Number},
     refusal,
 };
 use crate::{Error, ErrorKind, Result, source::Format, token::Separator};
@@ -75,7 +75,7 @@ impl<'w> Row<'w> {
 
     #[inline(never)]
     fn rewrite(&mut self, start: usize) -> Result<()> {
-        let mut copy = [0; 40];
+        let mut copy = [0; NUMBER_ROOM];
         let copy = &mut copy[..self.out.len() - start];
         copy.copy_from_slice(&self.out[start..]);
         self.out.truncate(start);

@@ -5,14 +5,21 @@ use std::{fmt, io::Write};
 use foldhash::HashMap;
 
 use super::{
-    buffer::{Buffer, Piece},
+    buffer::{Buffer, Piece, copy_to},
     format::{CopyLine, CsvLine, JsonLine, Line, SampleFormat},
     influx::InfluxLine,
+    number::Number,
 };
-use crate::{Batch, Error, Quality, Result, Sample, SampleRef, Tag, Timestamp, Value, sample::TimestampText};
+use crate::{
+    Batch, Error, Quality, Result, Sample, SampleRef, Tag, Timestamp, Value, ValueKind, sample::TimestampText,
+};
 
 /// The most tags whose text is kept. Beyond that, tags share a slot.
 const SLOTS: usize = 1 << 17;
+
+/// The bytes of a run of lines, and those that a line with a float can spoil besides its tag's text.
+const RUN: usize = 4 << 10;
+const SPARE: usize = 256;
 
 enum Lines {
     Json(JsonLine),
@@ -48,9 +55,28 @@ pub struct SampleWriter<W: Write> {
 struct Output<W: Write> {
     buffer: Buffer<W>,
     tags: Vec<TagText>,
-    time: Option<Timestamp>,
-    time_text: Piece<64>,
+    time: TimeText,
+    /// Where a run of lines is put together.
+    run: Vec<u8>,
+}
+
+#[derive(Default)]
+struct TimeText {
+    of: Option<Timestamp>,
+    text: Piece<48>,
     calendar: TimestampText,
+}
+
+impl TimeText {
+    #[inline(always)]
+    fn follow(&mut self, line: &impl Line, time: Timestamp) -> Result<()> {
+        if self.of != Some(time) {
+            self.of = None;
+            self.text.set(|out| line.time(out, time, &mut self.calendar))?;
+            self.of = Some(time);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -59,6 +85,13 @@ struct TagText {
     of: Option<(Tag, Quality)>,
     head: Piece<48>,
     tail: Piece<16>,
+}
+
+impl TagText {
+    #[inline(always)]
+    fn is_of(&self, tag: &Tag, quality: Quality) -> bool {
+        self.of.as_ref().is_some_and(|known| known.0.is(tag) && known.1 == quality)
+    }
 }
 
 impl<W: Write> SampleWriter<W> {
@@ -74,8 +107,8 @@ impl<W: Write> SampleWriter<W> {
             SampleFormat::Influx => Lines::Influx(InfluxLine),
             SampleFormat::PostgresCopy => Lines::Copy(CopyLine::new()),
         };
-        let (tags, time, time_text, calendar, slots) = Default::default();
-        Self { format, lines, output: Output { buffer, tags, time, time_text, calendar }, slots }
+        let (tags, time, run, slots) = Default::default();
+        Self { format, lines, output: Output { buffer, tags, time, run }, slots }
     }
 
     /// Writes a batch, which is the fastest way. It stops at the first sample that the format cannot hold.
@@ -91,9 +124,15 @@ impl<W: Write> SampleWriter<W> {
         mut refused: impl FnMut(Error) -> Result<(), E>,
     ) -> Result<(), E> {
         with_line!(&self.lines, line => {
-            for sample in batch {
+            let mut next = 0;
+            while next < batch.len() {
                 self.output.buffer.make_room()?;
-                self.output.put_borrowed(line, sample).or_else(&mut refused)?;
+                let start = next;
+                next = self.output.put_floats(line, batch, start);
+                if next == start {
+                    self.output.put_borrowed(line, batch.at(next)).or_else(&mut refused)?;
+                    next += 1;
+                }
             }
         });
         Ok(())
@@ -142,6 +181,42 @@ impl<W: Write> SampleWriter<W> {
 }
 
 impl<W: Write> Output<W> {
+    /// The quick way for the usual sample: a finite float of a tag whose text is known.
+    /// Returns the position of the first sample that it did not write.
+    #[inline(never)]
+    fn put_floats<L: Line>(&mut self, line: &L, batch: &Batch, mut next: usize) -> usize {
+        self.run.resize(RUN + SPARE, 0);
+        let (run, tags, mut len) = (&mut self.run[..RUN + SPARE], &self.tags[..], 0);
+        let values = batch.kinds()[next..].iter().zip(&batch.payloads()[next..]);
+        let contexts = batch.times()[next..].iter().zip(&batch.qualities()[next..]).zip(&batch.tag_ids()[next..]);
+        for ((&kind, &payload), ((&time, &quality), id)) in values.zip(contexts) {
+            let Some(text) = tags.get(id.index() % SLOTS) else { break };
+            let number = f64::from_bits(payload);
+            if kind != ValueKind::F64
+                || !number.is_finite()
+                || !text.is_of(batch.at(next).tag(), quality)
+                || len + text.head.whole.len() + text.tail.whole.len() > RUN
+                || self.time.follow(line, time).is_err()
+            {
+                break;
+            }
+            len = text.head.copy_to(run, len);
+            if !L::TIME_IS_LAST {
+                len = self.time.text.copy_to(run, len);
+            }
+            len = copy_to(run, len, L::AROUND_FLOAT.0);
+            len += number.spell(run[len..].first_chunk_mut().expect("a run has room to spare"));
+            len = copy_to(run, len, L::AROUND_FLOAT.1);
+            len = text.tail.copy_to(run, len);
+            if L::TIME_IS_LAST {
+                len = self.time.text.copy_to(run, len);
+            }
+            next += 1;
+        }
+        self.buffer.bytes.extend_from_slice(&run[..len]);
+        next
+    }
+
     #[inline(always)]
     fn put_borrowed(&mut self, line: &impl Line, sample: SampleRef<'_>) -> Result<()> {
         self.put(line, (sample.tag_id().index() % SLOTS, sample.tag()), sample.time(), sample.value(), sample.quality())
@@ -157,28 +232,23 @@ impl<W: Write> Output<W> {
         quality: Quality,
     ) -> Result<()> {
         let blame = |error| name_sample(&error, tag, time);
-        let known = self.tags.get(slot).and_then(|text| text.of.as_ref());
-        if !known.is_some_and(|known| known.0.is(tag) && known.1 == quality) {
+        if !self.tags.get(slot).is_some_and(|text| text.is_of(tag, quality)) {
             self.learn_tag(line, slot, tag, quality).map_err(blame)?;
         }
-        if self.time != Some(time) {
-            self.time = None;
-            self.time_text.set(|out| line.time(out, time, &mut self.calendar)).map_err(blame)?;
-            self.time = Some(time);
-        }
+        self.time.follow(line, time).map_err(blame)?;
         let (out, text) = (&mut self.buffer.bytes, &self.tags[slot]);
         let start = out.len();
-        text.head.put(out);
+        out.extend_from_slice(&text.head.whole);
         if !L::TIME_IS_LAST {
-            self.time_text.put(out);
+            out.extend_from_slice(&self.time.text.whole);
         }
         if let Err(error) = line.value(out, value) {
             out.truncate(start);
             return Err(blame(error));
         }
-        text.tail.put(out);
+        out.extend_from_slice(&text.tail.whole);
         if L::TIME_IS_LAST {
-            self.time_text.put(out);
+            out.extend_from_slice(&self.time.text.whole);
         }
         Ok(())
     }

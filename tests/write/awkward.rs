@@ -8,7 +8,11 @@ const LONG_PIECES: [&str; 5] = ["||", "\r\n", "\\N", "\\.", "NULL"];
 
 fn awkward_text(random: &mut Rng) -> String {
     let pieces: Vec<_> = PIECES.split_inclusive(|_| true).chain(LONG_PIECES).collect();
-    (0..random.u8(..4)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    let piece = |random: &mut Rng| match random.u8(..10) {
+        0 => &"plainlettersofeverylengthuptotwovectors"[..random.usize(..39)],
+        _ => pieces[random.usize(..pieces.len())],
+    };
+    (0..random.u8(..4)).map(|_| piece(random)).collect()
 }
 
 pub fn awkward_record(random: &mut Rng, width: usize) -> Vec<Option<String>> {

@@ -127,6 +127,24 @@ fn batches_follow_changes_of_properties_quality_and_read() {
 }
 
 #[test]
+fn a_long_batch_is_written_as_its_samples_are() {
+    let mut random = Rng::with_seed(2);
+    let mut file = format!("time,a,{},{}\n", "b".repeat(100), "c".repeat(5000));
+    for row in 0..2000 {
+        let mut cell = || random.choice([format!("{}", row as f64 / -7.0), format!("{row}.25"), "NA".into()]).unwrap();
+        let last = if row % 100 == 0 { "1" } else { "" };
+        file += &format!("{},{},{},{last}\n", 1_700_000_000_123_456_789i64 + row, cell(), cell());
+    }
+    let samples: Vec<_> = Parser::default().slice(file.as_bytes()).map(Result::unwrap).collect();
+    assert_eq!(samples.len(), 4020);
+    for format in FORMATS {
+        let mut writer = SampleWriter::new(Vec::new(), format);
+        Parser::default().slice(file.as_bytes()).for_each_batch(1, |batch| writer.write_batch(batch?)).unwrap();
+        assert!(text(writer.finish()) == written(format, &samples), "{format:?}");
+    }
+}
+
+#[test]
 fn a_batch_can_go_on_past_refused_samples() {
     let (mut writer, mut errors) = (SampleWriter::new(Vec::new(), SampleFormat::Influx), 0);
     let mut reader = Parser::default().slice(b"time,a,b\n1970-01-01T00:00Z,inf,1\n1970-01-01T00:00:01Z,2,-inf\n");
