@@ -76,7 +76,7 @@ impl FieldRules {
         let mut rules = Self {
             numbers_are_bare: !has_widths
                 && !grammar.marks().contains(is_numeric)
-                && !grammar.null.as_ref().is_some_and(|null| null.parse::<f64>().is_ok()),
+                && grammar.null.as_ref().is_none_or(|null| null.parse::<f64>().is_err()),
             joining: terminator.strip_prefix(delimiter).filter(|_| !has_widths).and_then(|rest| rest.bytes().next()),
             delimiter: delimiter.into(),
             terminator: terminator.into(),
