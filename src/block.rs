@@ -143,6 +143,45 @@ impl<'b> Block<'b> {
         self.rows.iter().take_while(|row| row.kind == kind).count()
     }
 
+    /// The number of rows from the first on that make a grid: rows of data, alike in width and evenly spaced.
+    #[inline]
+    pub fn count_grid(&self) -> usize {
+        self.grid_rows().count()
+    }
+
+    /// An item for each of those rows.
+    #[inline]
+    pub fn grid_rows(&self) -> impl Iterator<Item = ()> {
+        let (mut next_cell, width) = self.rows.first().map_or((0, 0), |first| (first.first_cell, first.cell_count));
+        let stride = self.stride() as u32;
+        self.rows.iter().map_while(move |row| {
+            let fits = row.kind == RowKind::Data && row.cell_count == width && row.first_cell == next_cell;
+            next_cell = next_cell.wrapping_add(stride);
+            fits.then_some(())
+        })
+    }
+
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        if let [first, second, ..] = self.rows { (second.first_cell - first.first_cell) as usize } else { 0 }
+    }
+
+    /// The cells of one column of a grid. One that its rows lack is empty.
+    #[inline(always)]
+    pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
+        let (cells, stride) = match self.rows.first().filter(|first| column < first.cell_count as usize) {
+            Some(first) => (&self.index.cells[first.first_cell as usize + column..], self.stride()),
+            None => (&[Span::EMPTY][..], 0),
+        };
+        (0..self.rows.len()).map(move |row| cells[row * stride])
+    }
+
+    /// The `N` bytes of the text that start with a cell, if it is there and they are.
+    #[inline(always)]
+    pub fn window<const N: usize>(&self, cell: Span) -> Option<&'b [u8; N]> {
+        self.text.as_bytes().get(cell.start()..cell.start().saturating_add(N))?.try_into().ok()
+    }
+
     #[inline(always)]
     fn view(self, row: &'b Row) -> RowRef<'b> {
         let cells = &self.index.cells[row.first_cell as usize..][..row.cell_count as usize];
@@ -210,12 +249,6 @@ impl<'b> RowRef<'b> {
             Some(bytes) => bytes,
             None => self.index.stored(cell).as_bytes(),
         }
-    }
-
-    /// The cell's bytes and whatever follows them.
-    #[inline(always)]
-    pub fn bytes_from(&self, cell: Span) -> &'b [u8] {
-        self.text.as_bytes().get(cell.start()..).unwrap_or_else(|| self.index.stored(cell).as_bytes())
     }
 
     #[inline]

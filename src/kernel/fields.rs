@@ -60,6 +60,15 @@ struct Carry {
     any_quotes: u64,
 }
 
+impl Carry {
+    /// Whether this text needs to be searched only for delimiters and LFs.
+    #[inline(always)]
+    fn is_plain(&self, text: &[u8], quote: Option<u8>) -> bool {
+        self.after_cr | self.after_close | self.in_quotes == 0
+            && memchr::memchr2(b'\r', quote.unwrap_or(b'\r'), text).is_none()
+    }
+}
+
 impl FieldEnds {
     /// Indexes the whole rows from `from` to the first row end past `goal`, and appends their fields to `cells`,
     /// still with their quotes, and with the LF of a CRLF before them. It stops before a row that has a quote which
@@ -99,8 +108,16 @@ impl FieldEnds {
                 padded[0][..rest.len()].copy_from_slice(rest);
             }
             let chunks = if chunks.is_empty() { &padded } else { chunks };
-            let mut len = 0;
-            for (masks, chunk) in round.iter_mut().zip(chunks) {
+            let (chunks, mut len) = (&chunks[..chunks.len().min(ROUND)], 0);
+            if carry.is_plain(chunks.as_flattened(), quote) {
+                for (masks, chunk) in round.iter_mut().zip(chunks) {
+                    let bytes = u8x64::load_array_ref(simd, chunk);
+                    let breaks = bytes.simd_eq(b'\n').to_bitmask();
+                    *masks = Masks { separators: bytes.simd_eq(marks[0]).to_bitmask() | breaks, breaks };
+                }
+                (len, carry.after_separator) = (chunks.len(), round[chunks.len() - 1].separators >> 63);
+            }
+            for (masks, chunk) in round.iter_mut().zip(chunks).skip(len) {
                 let is_clean;
                 (*masks, is_clean) = classify(u8x64::load_array_ref(simd, chunk), marks, &mut carry);
                 len += 1;

@@ -197,7 +197,7 @@ impl Binding {
             (Some(first), _) => first,
             (None, len) => {
                 let first = self.add_slots(plan, row, out)?;
-                out.slots.held_bytes += self.keys.insert(&self.key[..len], first);
+                out.slots.held_bytes += self.keys.insert(&self.key, len, first);
                 first
             }
         };
@@ -218,18 +218,25 @@ impl Binding {
     ) -> Result<()> {
         found.clear();
         found.resize(positions.len(), self.first_slot(plan, &rows.at(positions.start), out)?);
-        match self.key_cells[..] {
-            _ if self.keyed_by_parent => {}
-            [Cell::Own(column)] => {
-                for (first, row) in found.iter_mut().zip(rows.block.part(positions).rows()) {
-                    let cell = row.span(column);
-                    *first = self.keys.get(row.bytes_from(cell), cell.len()).unwrap_or(UNMAPPED);
-                }
+        if self.keyed_by_parent {
+            return Ok(());
+        }
+        let mut are_all_found = false;
+        if let [Cell::Own(column)] = self.key_cells[..] {
+            let grid = rows.block.part(positions.clone());
+            are_all_found = true;
+            for (first, cell) in found.iter_mut().zip(grid.column(column)) {
+                *first =
+                    grid.window(cell).and_then(|window| self.keys.get_short(window, cell.len())).unwrap_or(UNMAPPED);
+                are_all_found &= *first != UNMAPPED;
             }
-            _ => found
-                .iter_mut()
-                .zip(positions)
-                .for_each(|(first, position)| *first = self.look_up(&rows.at(position)).0.unwrap_or(UNMAPPED)),
+        } else {
+            found.fill(UNMAPPED);
+        }
+        for (first, position) in
+            found.iter_mut().zip(positions).take_while(|_| !are_all_found).filter(|(first, _)| **first == UNMAPPED)
+        {
+            *first = self.look_up(&rows.at(position)).0.unwrap_or(UNMAPPED);
         }
         Ok(())
     }

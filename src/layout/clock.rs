@@ -145,9 +145,12 @@ impl Clock {
     #[inline]
     pub fn read_alike(&self, cells: &TimeCells, rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
         match cells.lone_column.filter(|_| cells.zone.is_none() && self.trace.is_none()) {
-            Some(column) => {
-                self.reader.read_all_alike(rows.rows().map(|row| row.bytes(column)), &self.zone, shift, instants)
-            }
+            Some(column) => self.reader.read_all_alike(
+                rows.column(column).map(|cell| Some((rows.window(cell)?, cell.len()))),
+                &self.zone,
+                shift,
+                instants,
+            ),
             None => 0,
         }
     }

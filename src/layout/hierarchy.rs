@@ -178,11 +178,11 @@ impl<'f> Family<'f> {
         some(self.links[position].parent)
     }
 
-    /// How many of these rows, from the first on, are data with its type, parent and width.
+    /// How many of these rows, from the first on, make a grid and have one type and parent.
     pub fn count_alike(&self, positions: Range<usize>) -> usize {
-        let look = |(row, link): (RowRef<'_>, &Link)| (row.kind(), row.len(), link.record_type, link.parent);
-        let mut looks = self.block.part(positions.clone()).rows().zip(&self.links[positions]).map(look);
-        looks.next().map_or(0, |first| 1 + looks.take_while(|look| *look == first).count())
+        let (grid, first) = (self.block.part(positions.clone()), self.links[positions.start]);
+        let is_related = |link: &&Link| (link.record_type, link.parent) == (first.record_type, first.parent);
+        self.links[positions].iter().take_while(is_related).zip(grid.grid_rows()).count()
     }
 
     pub fn ancestor(&self, position: usize, record_type: usize) -> Option<RowRef<'f>> {

@@ -107,7 +107,7 @@ impl Converter {
         let (mut position, mut picked) = (0, Ok(()));
         while position < block.len() && picked.is_ok() {
             let rows = Rows { block, family: None, headers: &self.headers.1 };
-            let count = block.part(position..block.len()).count_while(RowKind::Data);
+            let count = block.part(position..block.len()).count_grid();
             picked = match count {
                 0 => pass(Some(section), &rows.at(position), out)
                     .map(|is_header| count_header(&mut self.headers, is_header))

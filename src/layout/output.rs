@@ -146,20 +146,25 @@ impl Output {
         let (cells, slots) =
             (&mut self.cells[first - self.settled..][..room], &mut self.batch.tag_ids[first..][..room]);
         let (times, qualities) = (&mut self.batch.times[first..][..room], &mut self.batch.qualities[first..][..room]);
-        let (marks, least_len) = (self.rows.len(), usize::from(!binding.keeps_empty));
-        self.rows.extend((start + usual.start..start + usual.end).map(|position| (0, position)));
-        let rows = block.part(start + usual.start..start + usual.end).rows().zip(&mut self.rows[marks..]);
-        let facts = run.instants[usual.clone()].iter().zip(&run.first_slots[usual.clone()]).zip(&run.qualities[usual]);
-        let mut count = 0;
-        // An empty cell is written like any other and then written over, which needs no branch.
+        let (grid, least_len) = (block.part(start + usual.start..start + usual.end), usize::from(!binding.keeps_empty));
+        let (instants, first_slots, flags) =
+            (&run.instants[usual.clone()], &run.first_slots[usual.clone()], &run.qualities[usual.clone()]);
+        let (marks, mut count) = (self.rows.len(), 0);
+        self.rows.extend((0..usual.len()).map(|row| (first + row, start + usual.start + row)));
+        let mut has_value_per_row = false;
         if let [column] = binding.values[..] {
-            for ((row, mark), ((&instant, &slot), &quality)) in rows.zip(facts) {
-                let cell = row.span(column as usize);
-                (cells[count], slots[count], times[count], qualities[count]) =
-                    (cell, TagId(slot), Timestamp::from_unix_nanos(instant), quality);
-                (mark.0, count) = (first + count, count + usize::from(cell.len() >= least_len));
+            has_value_per_row = true;
+            for (picked, cell) in cells.iter_mut().zip(grid.column(column as usize)) {
+                (*picked, has_value_per_row) = (cell, has_value_per_row & (cell.len() >= least_len));
             }
+        }
+        if has_value_per_row {
+            slots.iter_mut().zip(first_slots).for_each(|(id, &slot)| *id = TagId(slot));
+            times.iter_mut().zip(instants).for_each(|(time, &instant)| *time = Timestamp::from_unix_nanos(instant));
+            qualities[..flags.len()].copy_from_slice(flags);
+            count = flags.len();
         } else {
+            let (rows, facts) = (grid.rows().zip(&mut self.rows[marks..]), instants.iter().zip(first_slots).zip(flags));
             for ((row, mark), ((&instant, &first_slot), &quality)) in rows.zip(facts) {
                 let mut slot = first_slot;
                 mark.0 = first + count;
@@ -178,6 +183,7 @@ impl Output {
                             count += len;
                         }
                         _ => {
+                            // An empty cell is written like any other and then written over, which needs no branch.
                             let mut kept = 0;
                             for (column, slot) in (column..column + len).zip(slot..) {
                                 (cells[kept % STRETCH], slots[kept % STRETCH]) = (row.span(column), TagId(slot));

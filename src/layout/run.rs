@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{Output, binding::UNMAPPED, context::Rows, section::Section};
 use crate::{
     Error, Quality, Result,
+    quality::short_fingerprint,
     timestamp::{Moment, Written},
 };
 
@@ -25,7 +26,7 @@ pub(super) struct Run {
 const UNUSUAL_TIME: i64 = i64::MIN;
 
 impl Section {
-    /// Picks the values of rows of data that have the current binding and, in a hierarchy, one parent.
+    /// Picks the values of a grid of rows that have the current binding and, in a hierarchy, one parent.
     /// An error ends the read, and comes with the position of its row.
     pub fn pick_run(
         &mut self,
@@ -100,8 +101,15 @@ impl Section {
         run.qualities.clear();
         run.qualities.resize(positions.len(), Quality::GOOD);
         if let Some(column) = self.bindings[0].quality {
-            for (quality, row) in run.qualities.iter_mut().zip(rows.block.part(positions).rows()) {
-                *quality = self.flags.read(row.bytes(column)).unwrap_or(Quality::NO_DATA);
+            let grid = rows.block.part(positions);
+            let mut earlier = None;
+            for (quality, cell) in run.qualities.iter_mut().zip(grid.column(column)) {
+                let print = grid.window(cell).and_then(|window| short_fingerprint(window, cell.len()));
+                *quality = match earlier {
+                    Some((earlier, quality)) if Some(earlier) == print => quality,
+                    _ => self.flags.read(grid.row(0).bytes_of(cell)).unwrap_or(Quality::NO_DATA),
+                };
+                earlier = print.zip(Some(*quality));
             }
         }
     }

@@ -1,6 +1,9 @@
 //! What is worked out once for each distinct name: its tag, and how its values are read.
 
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 
@@ -65,28 +68,36 @@ impl Slots {
 }
 
 /// A key of up to 31 bytes, padded with zeros, and its length.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct ShortKey(u128, u128);
+#[derive(Clone, Copy, Eq)]
+struct ShortKey([u64; 4]);
 
 impl ShortKey {
-    /// The first `len` bytes of `text`, which is best much longer: then no byte is handled alone.
+    /// The first `len` bytes of `window`. No byte is handled alone.
     #[inline(always)]
-    fn new(text: &[u8], len: usize) -> Option<Self> {
-        const KEPT: [u8; 64] = {
+    fn new(window: &[u8; 32], len: usize) -> Option<Self> {
+        static KEPT: [u8; 64] = {
             let mut kept = [0; 64];
             kept.split_at_mut(32).0.copy_from_slice(&[0xFF; 32]);
             kept
         };
-        let halves = |bytes: &[u8]| {
-            Some((u128::from_le_bytes(*bytes.first_chunk()?), u128::from_le_bytes(*bytes.get(16..)?.first_chunk()?)))
-        };
-        let kept = halves(&KEPT[1 + 31_usize.checked_sub(len)?..])?;
-        let (low, high) = halves(text).or_else(|| {
-            let mut padded = [0; 32];
-            padded[..text.len()].copy_from_slice(text);
-            halves(&padded)
-        })?;
-        Some(Self(low & kept.0, high & kept.1 | (len as u128) << 120))
+        let (kept, window) = (KEPT[1 + 31_usize.checked_sub(len)?..][..32].as_chunks().0, window.as_chunks().0);
+        let word = |at: usize| u64::from_le_bytes(window[at]) & u64::from_le_bytes(kept[at]);
+        Some(Self([word(0), word(1), word(2), word(3) | (len as u64) << 56]))
+    }
+}
+
+impl PartialEq for ShortKey {
+    /// Word by word, since the words are in registers.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |difference, (own, other)| difference | own ^ other) == 0
+    }
+}
+
+impl Hash for ShortKey {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|&word| state.write_u64(word));
     }
 }
 
@@ -98,21 +109,24 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    /// The key is the first `len` bytes of `text`.
+    /// For a key that is the first `len` bytes of `window`. Gives nothing for a longer one.
     #[inline(always)]
-    pub fn get(&self, text: &[u8], len: usize) -> Option<u32> {
-        match ShortKey::new(text, len) {
-            Some(key) => self.short.get(&key).copied(),
-            None => self.long.get(&text[..len]).copied(),
-        }
+    pub fn get_short(&self, window: &[u8; 32], len: usize) -> Option<u32> {
+        self.short.get(&ShortKey::new(window, len)?).copied()
     }
 
-    /// Returns an estimate of the memory that the entry takes.
-    pub fn insert(&mut self, key: &[u8], first_slot: u32) -> usize {
-        match ShortKey::new(key, key.len()) {
+    /// The key is the first `len` bytes of `padded`, which has 32 more.
+    #[inline]
+    pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
+        if len < 32 { self.get_short(padded.first_chunk()?, len) } else { self.long.get(&padded[..len]).copied() }
+    }
+
+    /// Takes a key as [`Self::get`] does. Returns an estimate of the memory that the entry takes.
+    pub fn insert(&mut self, padded: &[u8], len: usize, first_slot: u32) -> usize {
+        match padded.first_chunk().and_then(|window| ShortKey::new(window, len)) {
             Some(key) => self.short.insert(key, first_slot),
-            None => self.long.insert(key.into(), first_slot),
+            None => self.long.insert(padded[..len].into(), first_slot),
         };
-        key.len() + 64
+        len + 64
     }
 }

@@ -7,56 +7,63 @@ use crate::{
     sample::{NANOS_PER_DAY, NANOS_PER_SECOND},
 };
 
-const WORDS: usize = 5;
-const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+/// The longest text that is remembered.
+const LONGEST: usize = 40;
 
-/// Accepts the texts that equal one text but for some of its digits.
-#[derive(Clone, Copy, Default)]
-struct Stencil {
-    /// The text, with `0` for each free digit.
-    bytes: [u64; WORDS],
-    /// What takes a byte's difference to its high bit: any difference, or for a free digit one above nine.
-    slack: [u64; WORDS],
+/// A text and whatever follows it, so that reading it needs no test of its length.
+pub(super) type Window = [u8; LONGEST + 8];
+
+#[inline]
+pub(super) fn window(text: &[u8]) -> Option<Window> {
+    let mut window = [0; LONGEST + 8];
+    window[..LONGEST].get_mut(..text.len())?.copy_from_slice(text);
+    Some(window)
 }
 
-/// Overlapping words that cover a text of 8 to 40 bytes.
-#[inline(always)]
-fn word(text: &[u8], position: usize) -> u64 {
-    let at = (8 * position).min(text.len() - 8);
-    u64::from_le_bytes(text[at..at + 8].try_into().unwrap_or_default())
+/// Accepts the texts that equal one text but for some of its digits.
+#[derive(Clone)]
+struct Stencil {
+    /// The text, with `0` for each free digit.
+    bytes: Window,
+    /// How far each byte may differ: not at all, by 9 for a free digit, and at will after the text.
+    slack: Window,
 }
 
 impl Stencil {
-    fn new(text: &[u8], free: impl Iterator<Item = Place>) -> Self {
-        let mut slack = [0x7F; 8 * WORDS];
-        free.for_each(|place| slack[place.start..place.end].fill(0x76));
-        let mut stencil =
-            Self { bytes: [0; WORDS], slack: std::array::from_fn(|position| word(&slack[..text.len()], position)) };
-        stencil.take(text);
+    fn new(window: &Window, len: usize, free: impl Iterator<Item = Place>) -> Self {
+        let mut stencil = Self { bytes: *window, slack: [u8::MAX; LONGEST + 8] };
+        stencil.slack[..len].fill(0);
+        free.for_each(|place| stencil.slack[place.start..place.end].fill(9));
+        stencil.take(window);
         stencil
     }
 
     /// Takes the fixed bytes from another text.
     #[inline]
-    fn take(&mut self, text: &[u8]) {
-        for position in 0..WORDS {
-            let digit_bits = (!self.slack[position] & 0x0101_0101_0101_0101) * 0x0F;
-            self.bytes[position] = word(text, position) & !digit_bits;
-        }
+    fn take(&mut self, window: &Window) {
+        self.bytes = std::array::from_fn(|at| if self.slack[at] == 9 { b'0' } else { window[at] });
     }
 
+    /// This compiles to a few vector steps.
     #[inline(always)]
-    fn accepts(&self, text: &[u8]) -> bool {
-        let misfit = |position: usize| {
-            let difference = word(text, position) ^ self.bytes[position];
-            difference | difference.wrapping_add(self.slack[position])
-        };
-        let mut misfits = misfit(0) | misfit(1) | misfit(2);
-        if text.len() > 24 {
-            misfits |= misfit(3) | misfit(4);
+    fn accepts(&self, window: &Window) -> bool {
+        let mut misfits = [0; 16];
+        for ((text, bytes), slack) in
+            window.as_chunks::<16>().0.iter().zip(self.bytes.as_chunks::<16>().0).zip(self.slack.as_chunks::<16>().0)
+        {
+            for at in 0..16 {
+                misfits[at] |= (text[at] ^ bytes[at]).saturating_sub(slack[at]);
+            }
         }
-        misfits & HIGH_BITS == 0
+        u128::from_ne_bytes(misfits) == 0
     }
+}
+
+/// Whether the first `len` bytes are the same, for a text of 8 to 32 bytes. The end, which differs first, goes first.
+#[inline(always)]
+pub(super) fn repeats(window: &Window, earlier: &Window, len: usize) -> bool {
+    let same = |at: usize| window[at..].first_chunk::<8>() == earlier[at..].first_chunk();
+    (8..=32).contains(&len) && same(len - 8) && (same(0) & same((len - 8).min(8)) & same((len - 8).min(16)))
 }
 
 #[derive(Clone)]
@@ -79,9 +86,7 @@ pub(super) struct Memo {
 
 impl Memo {
     pub fn new(text: &[u8], shape: Shape, wall: i64) -> Option<Self> {
-        if !(8..=8 * WORDS).contains(&text.len()) {
-            return None;
-        }
+        let window = window(text)?;
         // A part that the quick reading cannot take stays fixed, and so does an hour that AM or PM changes.
         let mut pairs =
             [Field::Hour, Field::Minute, Field::Second].map(|field| Some(shape[field]).filter(|place| place.end >= 2));
@@ -94,8 +99,8 @@ impl Memo {
         let mut memo = Self {
             len: text.len(),
             shape,
-            same_day: Stencil::new(text, pairs.into_iter().chain([fraction]).flatten()),
-            same_shape: Stencil::new(text, shape.digits.into_iter()),
+            same_day: Stencil::new(&window, text.len(), pairs.into_iter().chain([fraction]).flatten()),
+            same_shape: Stencil::new(&window, text.len(), shape.digits.into_iter()),
             base: 0,
             pair_starts: pairs.map(|place| place.map_or(0, |place| place.end - 2)),
             pair_bits,
@@ -104,57 +109,62 @@ impl Memo {
             fraction_unit: fraction_unit(leading),
             ninth_digit: fraction.filter(|place| place.len() > 8).map(|place| place.start + 8),
         };
-        memo.rebase(text, wall).then_some(memo)
+        memo.rebase(&window, wall).then_some(memo)
     }
 
-    /// The wall time of a text that differs only in its clock.
+    /// A reader of the wall time of a text of some length that differs only in its clock.
     #[inline(always)]
-    pub fn same_day(&self, text: &[u8]) -> Option<i64> {
-        if text.len() != self.len || text.len() < 8 || !self.same_day.accepts(text) {
-            return None;
+    pub fn same_day(&self) -> impl Fn(&Window, usize) -> Option<i64> {
+        let free_part = self.free_part();
+        #[inline(always)]
+        move |window, len| {
+            if len == self.len && self.same_day.accepts(window) { Some(self.base + free_part(window)?) } else { None }
         }
-        Some(self.base + self.free_part(text)?)
     }
 
     /// The wall time of a text that differs only in its digits.
     pub fn same_shape(&mut self, text: &[u8]) -> Option<i64> {
-        if text.len() != self.len || !self.same_shape.accepts(text) {
-            return None;
-        }
+        let window =
+            (text.len() == self.len).then(|| window(text))?.filter(|window| self.same_shape.accepts(window))?;
         let wall = self.shape.wall(text).ok()?;
-        if self.rebase(text, wall) {
-            self.same_day.take(text);
+        if self.rebase(&window, wall) {
+            self.same_day.take(&window);
         }
         Some(wall)
     }
 
     /// False for hour 24 and for the last day in range, which are read in full each time.
-    fn rebase(&mut self, text: &[u8], wall: i64) -> bool {
-        let base = self.free_part(text).and_then(|free| wall.checked_sub(free));
+    fn rebase(&mut self, window: &Window, wall: i64) -> bool {
+        let base = self.free_part()(window).and_then(|free| wall.checked_sub(free));
         let base = base.filter(|base| {
-            base.checked_add(NANOS_PER_DAY).is_some() && self.shape.number(text, Field::Hour) != Some(24)
+            base.checked_add(NANOS_PER_DAY).is_some() && self.shape.number(window, Field::Hour) != Some(24)
         });
         base.map(|base| self.base = base).is_some()
     }
 
+    /// A reader of the nanoseconds that the free digits stand for. Its places are bounded here, outside any loop.
     #[inline(always)]
-    fn free_part(&self, text: &[u8]) -> Option<i64> {
-        let pair = |part: usize| {
-            Some(u64::from(u16::from_le_bytes(*text.get(self.pair_starts[part]..)?.first_chunk()?)) << (16 * part))
-        };
-        let digits = (pair(0)? | pair(1)? | pair(2)?) & self.pair_bits;
-        let numbers = ((digits * (10 << 8 | 1)) >> 8) & 0x00FF_00FF_00FF;
-        // Each sum reaches its high bit from 24 hours, 60 minutes and 60 seconds on.
-        if (numbers + 0x0044_0044_0068) & HIGH_BITS != 0 {
-            return None;
+    fn free_part(&self) -> impl Fn(&Window) -> Option<i64> + use<> {
+        let Self { pair_bits, fraction_bits, fraction_unit, .. } = *self;
+        let [hour, minute, second] = self.pair_starts.map(|start| start.min(LONGEST));
+        let (fraction, ninth_digit) = (self.fraction_start.min(LONGEST), self.ninth_digit.map(|at| at.min(LONGEST)));
+        #[inline(always)]
+        move |window| {
+            let pair = |at: usize| window[at..].first_chunk().map_or(0, |&pair| u64::from(u16::from_le_bytes(pair)));
+            let digits = (pair(hour) | pair(minute) << 16 | pair(second) << 32) & pair_bits;
+            let numbers = ((digits * (10 << 8 | 1)) >> 8) & 0x00FF_00FF_00FF;
+            // Each sum reaches its high bit from 24 hours, 60 minutes and 60 seconds on.
+            if (numbers + 0x0044_0044_0068) & 0x0080_0080_0080 != 0 {
+                return None;
+            }
+            let minutes = u64::from((numbers as u32).wrapping_mul(60 << 16 | 1) >> 16);
+            let mut nanos = (minutes * 60 + (numbers >> 32)) as i64 * NANOS_PER_SECOND;
+            if fraction_bits != 0 {
+                let digits = window[fraction..].first_chunk().map_or(0, |&digits| u64::from_le_bytes(digits));
+                nanos += eight_digits(digits & fraction_bits) as i64 * fraction_unit
+                    + ninth_digit.map_or(0, |at| i64::from(window[at] & 15));
+            }
+            Some(nanos)
         }
-        let mut nanos =
-            ((numbers & 0xFF) * 3600 + (numbers >> 16 & 0xFF) * 60 + (numbers >> 32)) as i64 * NANOS_PER_SECOND;
-        if self.fraction_bits != 0 {
-            let digits = u64::from_le_bytes(*text.get(self.fraction_start..)?.first_chunk()?) & self.fraction_bits;
-            nanos += eight_digits(digits) as i64 * self.fraction_unit;
-            nanos += self.ninth_digit.map_or(0, |at| i64::from(text[at] & 15));
-        }
-        Some(nanos)
     }
 }

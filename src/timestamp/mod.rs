@@ -16,7 +16,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use amount::EpochRule;
 pub(crate) use amount::{Duration, amount};
 pub(crate) use look::{Look, OrderClue};
-use memo::Memo;
+use memo::{Memo, Window};
 pub(crate) use notation::Notation;
 use notation::Reading;
 use shape::ZoneMark;
@@ -178,7 +178,8 @@ impl TimeReader {
         if let Writing::Number(rule) = &self.rules.writing {
             return rule.read_digits(text).map(Written::Instant);
         }
-        let (memo, wall) = self.memos.iter().find_map(|memo| Some((memo, memo.same_day(text)?)))?;
+        let window = memo::window(text)?;
+        let (memo, wall) = self.memos.iter().find_map(|memo| Some((memo, memo.same_day()(&window, text.len())?)))?;
         match memo.shape.zone {
             ZoneMark::Absent => Some(Written::Wall(wall)),
             ZoneMark::Offset(seconds) => wall.checked_sub(i64::from(seconds) * NANOS_PER_SECOND).map(Written::Instant),
@@ -186,32 +187,39 @@ impl TimeReader {
         }
     }
 
-    /// Writes the shifted instants of the texts, from the first on, that [`Self::read_alike`] reads by the latest memo
+    /// Writes the shifted instants of the texts, from the first on, each the start of a window, that are like the latest
     /// and that need no look at the zone's rules. Returns how many.
     #[inline(always)]
     pub fn read_all_alike<'t>(
         &self,
-        texts: impl Iterator<Item = &'t [u8]>,
+        texts: impl Iterator<Item = Option<(&'t Window, usize)>>,
         zone: &Zone,
         shift: i64,
         instants: &mut [i64],
     ) -> usize {
         #[inline(always)]
         fn fill<'t>(
-            texts: impl Iterator<Item = &'t [u8]>,
+            texts: impl Iterator<Item = Option<(&'t Window, usize)>>,
             instants: &mut [i64],
-            read: impl Fn(&[u8]) -> Option<i64>,
+            read: impl Fn(&Window, usize) -> Option<i64>,
         ) -> usize {
-            let mut count = 0;
+            let (mut count, mut earlier) = (0, (&[0; _], 0, 0));
             for (text, instant) in texts.zip(instants) {
-                let Some(read) = read(text).filter(|&read| read != i64::MIN) else { break };
-                (*instant, count) = (read, count + 1);
+                let Some((window, len)) = text else { break };
+                // With a reading per row, many rows share one time.
+                if len != earlier.1 || !memo::repeats(window, earlier.0, len) {
+                    let Some(read) = read(window, len) else { break };
+                    earlier = (window, len, read);
+                }
+                (*instant, count) = (earlier.2, count + 1);
             }
             count
         }
         let (memo, (steady, offset)) = match (&self.rules.writing, self.memos.first()) {
             (Writing::Number(rule), _) => {
-                return fill(texts, instants, |text| rule.read_digits(text)?.checked_add(shift));
+                return fill(texts, instants, |window, len| {
+                    rule.read_digits(window.get(..len)?)?.checked_add(shift).filter(|&at| at != i64::MIN)
+                });
             }
             (_, Some(memo)) => match memo.shape.zone {
                 ZoneMark::Absent => (memo, zone.steady()),
@@ -220,8 +228,13 @@ impl TimeReader {
             },
             (_, None) => return 0,
         };
-        fill(texts, instants, |text| {
-            memo.same_day(text).filter(|wall| steady.contains(wall))?.checked_sub(offset)?.checked_add(shift)
+        // Within these bounds no sum overflows.
+        let Some(moved) = shift.checked_sub(offset) else { return 0 };
+        let steady = steady.start.max((i64::MIN + 1).saturating_sub(moved).max((i64::MIN + 1).saturating_add(offset)))
+            ..steady.end.min(i64::MAX.saturating_sub(moved).min(i64::MAX.saturating_add(offset)));
+        let same_day = memo.same_day();
+        fill(texts, instants, |window, len| {
+            same_day(window, len).filter(|wall| steady.contains(wall)).map(|wall| wall.wrapping_add(moved))
         })
     }
 

@@ -189,25 +189,11 @@ impl Tokenizer {
         index: &mut Index,
     ) -> usize {
         let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
-        let (mut at, reach) = (from, &text[..text.len().min(from + LONGEST_INDEXED_ROW)]);
-        let row_ends = self.field_ends.index(self.backend, reach, (at, goal), marks, &mut index.cells);
-        let (cells, mut first, line, first_row) = (&mut index.cells[..], base, self.line, index.rows.len());
-        // A row ends at its last cell, and the next starts after one byte or after a CRLF.
-        index.rows.extend(row_ends.iter().enumerate().map(|(position, &row_end)| {
-            let next = base + row_end as usize;
-            let (raw, first_cell) = (Span::new(at, cells[next - 1].end()), std::mem::replace(&mut first, next));
-            cells[first_cell] = Span::new(at, cells[first_cell].end());
-            at = raw.end() + 1 + usize::from(text.get(raw.end()..raw.end() + 2) == Some(b"\r\n"));
-            let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
-            Row {
-                line: line + position as u64,
-                raw,
-                first_cell: first_cell as u32,
-                cell_count: (next - first_cell) as u32,
-                fault: 0,
-                kind,
-            }
-        }));
+        let reach = &text[..text.len().min(from + LONGEST_INDEXED_ROW)];
+        let row_ends = self.field_ends.index(self.backend, reach, (from, goal), marks, &mut index.cells);
+        let first_row = index.rows.len();
+        let mut first = base + row_ends.last().map_or(0, |&count| count as usize);
+        let mut at = list_rows(text, from, (base, row_ends), self.line, index);
         let is_past_limit = |row: &Row| row.raw.len() > longest || row.cell_count as usize > self.bounds.columns;
         let may_be_past_limit = at - from > longest || first - base > self.bounds.columns;
         if let Some(position) =
@@ -346,4 +332,23 @@ impl Tokenizer {
         }
         Ok(*self.carry.ending.get_or_insert(ending) == ending)
     }
+}
+
+/// Makes rows of the cells from `base` on, which the field index has appended. Returns where the next row starts.
+#[inline(never)]
+fn list_rows(text: &[u8], mut at: usize, (base, row_ends): (usize, &[u32]), mut line: u64, index: &mut Index) -> usize {
+    let (Index { rows, cells, .. }, mut first_cell) = (index, base as u32);
+    let (cells, next_start) =
+        (&mut cells[..], |end: usize| end + 1 + usize::from(text.get(end..end + 2) == Some(b"\r\n")));
+    let after_last = row_ends.last().map_or(at, |&count| next_start(cells[base + count as usize - 1].end()));
+    rows.extend(row_ends.iter().map(move |&row_end| {
+        let next_cell = base as u32 + row_end;
+        let raw = Span::new(at, cells[next_cell as usize - 1].end());
+        cells[first_cell as usize] = Span::new(at, cells[first_cell as usize].end());
+        let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
+        let row = Row { line, raw, first_cell, cell_count: next_cell - first_cell, fault: 0, kind };
+        (at, first_cell, line) = (next_start(raw.end()), next_cell, line + 1);
+        row
+    }));
+    after_last
 }
