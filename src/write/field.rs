@@ -81,14 +81,14 @@ impl FieldRules {
             delimiter: delimiter.into(),
             terminator: terminator.into(),
             marks,
-            sieve: Sieve::new([ANYWHERE; 256]),
+            sieve: Sieve::new([ANYWHERE; 256], None),
             stripped: stripped_controls(dialect, &grammar.marks()),
             guards_formulas: dialect.guard_formulas.unwrap_or(grammar.base == Base::Excel),
             null_reads_back: false,
             grammar,
         };
         if !has_widths {
-            rules.sieve = Sieve::new(rules.classify_bytes());
+            rules.sieve = Sieve::new(rules.classify_bytes(), rules.plain_quoting());
         }
         rules.null_reads_back = rules.grammar.null.as_deref().is_some_and(|null| rules.reads_as_null(null));
         Ok(rules)
@@ -110,6 +110,13 @@ impl FieldRules {
             add(FIRST | LAST, &mut (0x80..=0xFF));
         }
         classes
+    }
+
+    /// The delimiter and the quote, if each is one byte and no quoted text can be taken for the null.
+    fn plain_quoting(&self) -> Option<(u8, u8)> {
+        let quote = self.grammar.quotes.first()?;
+        let (&[delimiter], &[mark]) = (self.delimiter.as_bytes(), quote.as_bytes()) else { return None };
+        self.grammar.null.as_ref().is_none_or(|null| !null.starts_with(quote)).then_some((delimiter, mark))
     }
 
     fn reads_as_null(&self, null: &str) -> bool {
@@ -193,8 +200,8 @@ impl FieldRules {
     }
 
     fn mark_at(&self, rest: &str) -> Option<Mark> {
-        let candidates = self.marks.iter().filter(|mark| mark.as_bytes().first() == rest.as_bytes().first());
-        candidates.into_iter().find_map(|mark| self.match_mark(mark, rest))
+        let mut candidates = self.marks.iter().filter(|mark| mark.as_bytes().first() == rest.as_bytes().first());
+        candidates.find_map(|mark| if mark.len() == 1 { Some(Mark::Whole(1)) } else { self.match_mark(mark, rest) })
     }
 
     fn has_mark(&self, text: &str) -> bool {
