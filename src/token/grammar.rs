@@ -181,8 +181,7 @@ impl Grammar {
 
     /// The delimiter and the quote, if the field index can serve this dialect.
     pub(super) fn indexable(&self) -> Option<(u8, Option<u8>)> {
-        let plain =
-            self.usual_endings && !self.is_postgres() && self.escape.is_none() && self.null.is_none() && !self.trim;
+        let plain = self.usual_endings && !self.is_postgres() && self.escape.is_none() && self.null.is_none();
         let quote = match &self.quotes[..] {
             [] => None,
             [quote] if quote.len() == 1 => Some(quote.as_bytes()[0]),

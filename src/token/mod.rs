@@ -113,7 +113,7 @@ impl Tokenizer {
             let mut machine_rows = usize::MAX;
             if let Some(marks) = self.indexable {
                 let rows_before = index.rows.len();
-                at = self.indexed_rows(text.as_bytes(), (at, goal), marks, index);
+                at = self.indexed_rows(text, (at, goal), marks, index);
                 self.detour = if index.rows.len() - rows_before < 4 { 64.min(2 * self.detour + 1) } else { 1 };
                 machine_rows = self.detour;
             }
@@ -183,11 +183,12 @@ impl Tokenizer {
     /// Takes rows from the field index, up to the first that needs the machine.
     fn indexed_rows(
         &mut self,
-        text: &[u8],
+        whole: &str,
         (from, goal): (usize, usize),
         marks: (u8, Option<u8>),
         index: &mut Index,
     ) -> usize {
+        let text = whole.as_bytes();
         let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
         let reach = &text[..text.len().min(from + LONGEST_INDEXED_ROW)];
         let row_ends = self.field_ends.index(self.backend, reach, (from, goal), marks, &mut index.cells);
@@ -213,6 +214,16 @@ impl Tokenizer {
         }
         self.line += (index.rows.len() - first_row) as u64;
         index.cells.truncate(first);
+        if self.grammar.trim {
+            let is_graphic = |at: usize| text.get(at).is_some_and(u8::is_ascii_graphic);
+            for cell in &mut index.cells[base..] {
+                if !(is_graphic(cell.start()) & is_graphic(cell.end().wrapping_sub(1))) {
+                    let kept = whole[cell.start()..cell.end()].trim_start_matches(is_space);
+                    let start = cell.end() - kept.len();
+                    *cell = Span::new(start, start + kept.trim_end_matches(is_space).len());
+                }
+            }
+        }
         if let (true, Some(quote)) = (self.field_ends.quoted, marks.1) {
             for cell in &mut index.cells[base..] {
                 *cell = cell.narrowed(text.get(cell.start()) == Some(&quote));
