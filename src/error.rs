@@ -200,6 +200,12 @@ impl Error {
         }
     }
 
+    #[cfg(feature = "atsd")]
+    pub(crate) fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message).into();
+        self
+    }
+
     pub(crate) fn shift_line(&mut self, lines: u64) {
         self.0.line = self.0.line.map(|line| line + lines);
     }

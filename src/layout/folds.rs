@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::{Batch, Error, TagId, Timestamp, sample::position_after};
 
 /// A row in the repeated hour. Its samples have the earlier instant until the hour is decided.
-pub(super) struct Doubt {
+pub(crate) struct Doubt {
     pub earlier: i64,
     pub later: i64,
     /// What tells the row's tags from those of other rows.
@@ -39,7 +39,7 @@ pub(crate) struct Folds {
 }
 
 impl Folds {
-    pub(super) fn lane(&mut self, key: (Option<usize>, Option<usize>)) -> usize {
+    pub(crate) fn lane(&mut self, key: (Option<usize>, Option<usize>)) -> usize {
         *self.positions.entry(key).or_insert_with(|| {
             self.lanes.push(Lane::default());
             self.lanes.len() - 1
@@ -52,7 +52,7 @@ impl Folds {
     }
 
     #[inline(always)]
-    pub(super) fn see(&mut self, lane: usize, instant: i64, batch: &mut Batch) {
+    pub(crate) fn see(&mut self, lane: usize, instant: i64, batch: &mut Batch) {
         if self.open > 0 {
             self.decide(lane, Some(instant), batch);
         }
@@ -60,7 +60,7 @@ impl Folds {
     }
 
     #[cold]
-    pub(super) fn doubt(&mut self, lane: usize, doubt: Doubt, batch: &mut Batch) {
+    pub(crate) fn doubt(&mut self, lane: usize, doubt: Doubt, batch: &mut Batch) {
         if self.lanes[lane]
             .run
             .first()
@@ -72,7 +72,7 @@ impl Folds {
         (self.open, self.touched) = (self.open + 1, true);
     }
 
-    pub(super) fn finish(&mut self, batch: &mut Batch) {
+    pub(crate) fn finish(&mut self, batch: &mut Batch) {
         (0..self.lanes.len()).for_each(|lane| self.decide(lane, None, batch));
     }
 
@@ -93,7 +93,7 @@ impl Folds {
     }
 
     /// Follows the removal of the samples at these rising positions.
-    pub(super) fn follow(&mut self, removed: &[usize]) {
+    pub(crate) fn follow(&mut self, removed: &[usize]) {
         let Some(&first) = removed.first().filter(|_| self.open > 0 || !self.undecided.is_empty()) else { return };
         let runs = self
             .lanes
@@ -105,7 +105,7 @@ impl Folds {
     }
 
     /// Replaces the samples of the rows that nothing decided with an error each.
-    pub(super) fn reject_undecided(&mut self, batch: &mut Batch) {
+    pub(crate) fn reject_undecided(&mut self, batch: &mut Batch) {
         if self.undecided.is_empty() {
             return;
         }
@@ -121,7 +121,7 @@ impl Folds {
     }
 
     /// Goes on from where a fork is that has had no doubts.
-    pub(super) fn adopt(&mut self, fork: &mut Self) {
+    pub(crate) fn adopt(&mut self, fork: &mut Self) {
         for (lane, forked) in self.lanes.iter_mut().zip(&mut fork.lanes) {
             lane.before = forked.before.take().or(lane.before);
         }

@@ -6,7 +6,7 @@
 mod binding;
 mod clock;
 mod context;
-mod folds;
+pub(crate) mod folds;
 mod hierarchy;
 mod output;
 mod pipeline;

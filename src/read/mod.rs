@@ -3,7 +3,7 @@
 mod decoder;
 mod engine;
 mod increasing;
-mod outlet;
+pub(crate) mod outlet;
 mod reader;
 mod threads;
 
