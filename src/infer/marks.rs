@@ -1,6 +1,9 @@
 //! Which decimal and thousands marks a file's numbers have.
 
-use crate::{Error, ErrorKind, Result, value::Marks};
+use crate::{
+    Error, ErrorKind, Result,
+    value::{Marks, may_be_number},
+};
 
 /// For the point and for the comma, in that order, what the numbers show of it.
 #[derive(Default)]
@@ -52,7 +55,7 @@ impl MarkEvidence {
     fn add_unusual(&mut self, text: &str) {
         // Each takes eight readings, and so many are plenty.
         const MOST: usize = 500;
-        if self.closely_read >= MOST || Marks::PLAIN.plain(text).is_none() {
+        if self.closely_read >= MOST || !may_be_number(text) {
             return;
         }
         let fits: Vec<_> = Marks::all().map(|marks| marks.number(text).is_some()).collect();

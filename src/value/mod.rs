@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashMap;
 pub(crate) use markers::is_default_marker;
 use markers::{Marker, Markers};
-pub(crate) use number::{Marks, is_number};
+pub(crate) use number::{Marks, is_number, may_be_number};
 pub(crate) use typed::parse_bool;
 
 use crate::{

@@ -1,7 +1,5 @@
 //! The general reader of numbers: any marks, any length, every type.
 
-use std::borrow::Cow;
-
 use crate::{
     Error, Result, Value,
     decimal::{Decimal, Rounding, split_sign},
@@ -37,41 +35,41 @@ impl Marks {
         }
     }
 
-    /// The number's text as Rust writes numbers, if its marks are in their places. Its other syntax is not checked.
+    /// Gives `read` the number's text as Rust writes numbers, if its marks are in their places. Its other syntax is
+    /// not checked.
     #[inline]
-    pub fn plain(self, text: &str) -> Option<Cow<'_, str>> {
-        // Rules out most words at once, `NaN` among them.
+    fn with_plain<T>(self, text: &str, read: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let (negative, digits) = split_sign(text);
-        match digits.as_bytes().first()? {
-            b'0'..=b'9' | b'.' | b',' | b'i' | b'I' => {}
-            _ => return (digits == "∞").then_some(if negative { "-inf" } else { "inf" }.into()),
+        if !may_be_number(text) {
+            return None;
+        } else if digits == "∞" {
+            return read(if negative { "-inf" } else { "inf" });
+        } else if self == Self::PLAIN && !text.starts_with('−') {
+            return read(text);
         }
-        if self == Self::PLAIN && !text.starts_with('−') {
-            return Some(text.into());
+        let (mut short, mut long) = ([b'-'; 48], Vec::new());
+        if text.len() > short.len() {
+            long.resize(text.len(), b'-');
         }
-        let (mut plain, mut group, mut grouped) = (String::from(if negative { "-" } else { "" }), 0, false);
-        let mut letters = digits.chars().peekable();
-        while let Some(letter) = letters.next_if(|&next| {
-            next.is_ascii_digit() || (self.thousands.is_some() && thousands_mark(next) == self.thousands)
-        }) {
-            if letter.is_ascii_digit() {
-                plain.push(letter);
-                group += 1;
-            } else if group == 3 && grouped || (1..=3).contains(&group) && !grouped && !digits.starts_with('0') {
-                (group, grouped) = (0, true);
-            } else {
-                return None;
+        let (plain, mut len) = (if long.is_empty() { &mut short[..] } else { &mut long[..] }, usize::from(negative));
+        let (mut group, mut grouped, mut in_whole_part) = (0, false, true);
+        for letter in digits.chars() {
+            if in_whole_part && self.thousands.is_some() && thousands_mark(letter) == self.thousands {
+                let may_end_group =
+                    if grouped { group == 3 } else { (1..=3).contains(&group) && !digits.starts_with('0') };
+                (group, grouped) = may_end_group.then_some((0, true))?;
+                continue;
             }
+            in_whole_part &= letter.is_ascii_digit();
+            group += usize::from(in_whole_part);
+            plain[len] = match letter {
+                _ if letter == char::from(self.decimal) => b'.',
+                '−' => b'-',
+                _ => (letter.is_ascii() && letter != '.').then_some(letter as u8)?,
+            };
+            len += 1;
         }
-        for letter in letters {
-            plain.push(match letter {
-                _ if letter == char::from(self.decimal) => '.',
-                '.' => return None,
-                '−' => '-',
-                _ => letter,
-            });
-        }
-        (!grouped || group == 3).then_some(plain.into())
+        std::str::from_utf8(&plain[..len]).ok().filter(|_| !grouped || group == 3).and_then(read)
     }
 
     /// The number that the text is, as `f64` unless it is an integer that only `i64` or `u64` holds exactly.
@@ -79,30 +77,41 @@ impl Marks {
     #[inline]
     pub fn number(self, text: &str) -> Option<Value<&'static str>> {
         const EXACT: f64 = (1_u64 << 53) as f64;
-        let plain = self.plain(text)?;
-        let float: f64 = fast_float2::parse(plain.as_bytes()).ok()?;
-        let inexact = (float.abs() >= EXACT)
-            .then(|| plain.parse::<i128>().ok())
-            .flatten()
-            .filter(|&integer| integer != float as i128);
-        let integer = inexact
-            .and_then(|integer| i64::try_from(integer).map(Value::I64).or(u64::try_from(integer).map(Value::U64)).ok());
-        Some(integer.unwrap_or(Value::F64(float)))
+        self.with_plain(text, |plain| {
+            let float: f64 = fast_float2::parse(plain).ok()?;
+            let inexact = (float.abs() >= EXACT)
+                .then(|| plain.parse::<i128>().ok())
+                .flatten()
+                .filter(|&integer| integer != float as i128);
+            let integer = inexact.and_then(|integer| {
+                i64::try_from(integer).map(Value::I64).or(u64::try_from(integer).map(Value::U64)).ok()
+            });
+            Some(integer.unwrap_or(Value::F64(float)))
+        })
     }
 
     pub fn single(self, text: &str) -> Option<f32> {
-        fast_float2::parse(self.plain(text)?.as_bytes()).ok()
+        self.with_plain(text, |plain| fast_float2::parse(plain).ok())
     }
 
     /// `None` for a number with a fraction other than zero, or of more than 38 digits.
     pub fn integer(self, text: &str) -> Option<i128> {
-        Decimal::parse(&self.plain(text)?, b'.')?.integer(Rounding::Exact)
+        self.with_plain(text, |plain| Decimal::parse(plain, b'.')?.integer(Rounding::Exact))
+    }
+}
+
+/// Rules out most words at once, `NaN` among them, and a second sign.
+#[inline]
+pub(crate) fn may_be_number(text: &str) -> bool {
+    match split_sign(text).1.as_bytes() {
+        [b'0'..=b'9' | b'.' | b',', ..] | [0xE2, 0x88, 0x9E] => true,
+        word => word.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"inf")),
     }
 }
 
 /// Whether the text is a number under any marks.
 pub(crate) fn is_number(text: &str) -> bool {
-    Marks::PLAIN.plain(text).is_some() && Marks::all().any(|marks| marks.number(text).is_some())
+    may_be_number(text) && Marks::all().any(|marks| marks.number(text).is_some())
 }
 
 fn thousands_mark(mark: char) -> Option<u8> {

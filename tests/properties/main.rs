@@ -1,0 +1,9 @@
+//! Seeded tests that different ways to one answer agree.
+
+mod numbers;
+mod samples;
+mod times;
+mod tokens;
+
+#[path = "../support/mod.rs"]
+mod support;
