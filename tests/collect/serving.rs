@@ -260,3 +260,17 @@ fn another_reader_can_stand_in_for_the_spec() {
     assert_eq!(files(collector.run_once(&site.stop, || site.sink(&|_, _| Ok(())), |_| ())), [1, 0, 0]);
     assert_eq!(site.values(), [7]);
 }
+
+#[cfg(feature = "atsd")]
+#[test]
+fn a_schema_feeds_the_collector() {
+    use csv_series::atsd::{Schema, Settings};
+
+    let site = Site::new();
+    site.put("in/a.csv", "2025-01-01T00:00Z,7,8\n");
+    let source = "select('#col=2-*').addSeries().entity(fileName).metric('m' + col).timestamp(cell(row, 1))";
+    let schema = Schema::new(source, &Settings::default()).unwrap();
+    let mut collector = site.collector().with_reader(move |path| schema.open(path));
+    assert_eq!(files(collector.run_once(&site.stop, || site.sink(&|_, _| Ok(())), |_| ())), [1, 0, 0]);
+    assert_eq!(site.values(), [7, 8]);
+}

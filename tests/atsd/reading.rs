@@ -1,0 +1,52 @@
+//! Commands, errors and clock changes, and the ways to take them.
+
+use csv_series::{Batch, ErrorKind, atsd::CommandWriter};
+
+use crate::schema;
+
+const SERIES: &str = "select('#row=2-*').select('#col=2-*').addSeries().timestamp(cell(row, 1)).metric(cell(1, col))";
+
+/// The network commands, and the line of each error.
+fn run(source: &str, settings: &str, text: &str) -> (String, Vec<u64>) {
+    let (mut writer, mut lines) = (CommandWriter::new(Vec::new()), Vec::new());
+    for command in schema(source, settings).unwrap().slice(text.as_bytes()) {
+        command.and_then(|command| writer.write(&command)).unwrap_or_else(|error| lines.extend(error.line()));
+    }
+    (String::from_utf8(writer.finish().unwrap()).unwrap(), lines)
+}
+
+#[test]
+fn a_bad_line_is_reported_once_and_ends_the_read_unless_ignored() {
+    let text = "t,a,b\nnever,1,2\n2025-01-01T00:00Z,x, NaN\n";
+    assert_eq!(run(SERIES, "", text), (String::new(), vec![2]));
+    let expected = ("series e:e d:2025-01-01T00:00:00Z m:b=NaN\n".into(), vec![2, 3]);
+    assert_eq!(run(SERIES, r#", "ignore_line_errors": true"#, text), expected);
+}
+
+#[test]
+fn the_order_of_rows_decides_the_repeated_hour_for_every_kind() {
+    let source = format!("{SERIES}.tag('Entity', 'a b').addMessage().timestamp(cell(row, 1)).messageText(value)");
+    let text = "t,a\n2024-10-27 02:45,1\n2024-10-27 02:15,2\n";
+    let expected = "series e:e d:2024-10-27T00:45:00Z m:a=1.0 t:entity=\"a b\"\nmessage e:e d:2024-10-27T00:45:00Z m:1\n\
+        series e:e d:2024-10-27T01:15:00Z m:a=2.0 t:entity=\"a b\"\nmessage e:e d:2024-10-27T01:15:00Z m:2\n";
+    assert_eq!(run(&source, r#", "time_zone": "Europe/Berlin""#, text), (expected.into(), vec![]));
+}
+
+#[test]
+fn patterns_have_atsd_meanings() {
+    for (pattern, text, expected) in [
+        ("tivoli", "1240305063000250", "2024-03-05T06:30:00.25Z"),
+        ("dd.MM HH:mm", "05.03 06:30", "1970-03-05T06:30:00Z"),
+        ("u yyyy-MM-ddTHH ZZZ", "2 2024-03-05T06 Asia/Tokyo", "2024-03-04T21:00:00Z"),
+    ] {
+        let settings = format!(r#", "time_zone": "UTC", "timestamp_pattern": "{pattern}""#);
+        assert_eq!(run(SERIES, &settings, &format!("t,a\n{text},1\n")).0, format!("series e:e d:{expected} m:a=1.0\n"));
+    }
+}
+
+#[test]
+fn batches_refuse_to_lose_messages() {
+    let mut reader = schema("select('#col=1').addMessage().messageText(value)", "").unwrap().slice(b"a\n");
+    assert_eq!(reader.read_batch(&mut Batch::new()).unwrap_err().kind(), ErrorKind::Spec);
+    assert!(!reader.read_batch(&mut Batch::new()).unwrap());
+}
