@@ -16,7 +16,7 @@ impl Stride {
     #[inline]
     fn holds(self, index: u64, is_last: bool) -> bool {
         let fits_end = self.last.is_none_or(|last| index <= last);
-        let fits_step = |first| self.step == 1 || (index - first) % self.step == 0;
+        let fits_step = |first: u64| self.step == 1 || (index - first).is_multiple_of(self.step);
         fits_end && self.first.map_or(is_last, |first| index >= first && fits_step(first))
     }
 }
