@@ -1,4 +1,4 @@
-#![doc = include_str!("../README.md")]
+#![doc = concat!(include_str!("manual/readme-links.md"), include_str!("../README.md"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "atsd")]

@@ -1,24 +1,26 @@
 //! The manual. Its examples are compiled and run with the tests.
 
-#[doc = include_str!("../docs/tutorial.md")]
+// Rustdoc takes the first definition of a link, so the files in `manual/` replace those that lead to Markdown files.
+
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/tutorial.md"))]
 pub mod tutorial {}
 
 #[doc = include_str!("../docs/spec.md")]
 pub mod spec {}
 
-#[doc = include_str!("../docs/cookbook.md")]
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/cookbook.md"))]
 pub mod cookbook {}
 
-#[doc = include_str!("../docs/dialects.md")]
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/dialects.md"))]
 pub mod dialects {}
 
-#[doc = include_str!("../docs/sources.md")]
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/sources.md"))]
 pub mod sources {}
 
 #[doc = include_str!("../docs/writing.md")]
 pub mod writing {}
 
-#[doc = include_str!("../docs/migrating.md")]
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/migrating.md"))]
 pub mod migrating {}
 
 #[cfg(feature = "canary")]
@@ -33,7 +35,7 @@ pub mod collector {}
 #[doc = include_str!("../docs/atsd.md")]
 pub mod atsd {}
 
-#[doc = include_str!("../docs/errors.md")]
+#[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/errors.md"))]
 pub mod errors {}
 
 #[doc = include_str!("../docs/performance.md")]
