@@ -2,7 +2,11 @@
 
 use std::io::Read;
 
-use csv_series::{Batch, Quality, Reader, Result, Tag, TagId, Timestamp, Value, ValueKind, record::RecordReader};
+use csv_series::{
+    Batch, Quality, Reader, Result, Tag, TagId, Timestamp, Value, ValueKind,
+    atsd::{Schema, SchemaReader, Settings},
+    record::RecordReader,
+};
 
 use crate::sums::Sums;
 
@@ -77,8 +81,20 @@ fn passed<T>(item: Result<T>, sums: &mut Sums) -> Option<T> {
 }
 
 pub fn batches(mut reader: Reader<'_, impl Read>) -> Sums {
+    drain(|batch| reader.read_batch(batch))
+}
+
+pub fn schema(source: &str) -> Result<Schema> {
+    Schema::new(source, &Settings::default())
+}
+
+pub fn series(mut reader: SchemaReader<'_, impl Read>) -> Sums {
+    drain(|batch| reader.read_batch(batch))
+}
+
+fn drain(mut read_batch: impl FnMut(&mut Batch) -> Result<bool>) -> Sums {
     let (mut batch, mut columns) = (Batch::new(), Columns::default());
-    while passed(reader.read_batch(&mut batch), &mut columns.sums) != Some(false) {
+    while passed(read_batch(&mut batch), &mut columns.sums) != Some(false) {
         if !batch.is_empty() {
             columns.add(&batch);
         }

@@ -14,6 +14,10 @@ pub const WIDE: Shape = Shape {
     peer: |library, bytes| library.run(bytes, b',', jobs::floats()),
 };
 
+/// The ATSD schema that reads [`WIDE`].
+pub const WIDE_SCHEMA: &str =
+    "select('#row=2-*').select('#col=2-*').addSeries().entity('plant').metric(cell(1, col)).timestamp(cell(row, 1))";
+
 const VERY_WIDE: Shape = Shape { name: "very-wide", write: |pen| pen.plain_table(2000), ..WIDE };
 
 pub const LONG: Shape = Shape {

@@ -1,5 +1,6 @@
 //! The groups of measurements. Each prints one table.
 
+mod atsd;
 mod canary;
 mod records;
 mod samples;
@@ -25,6 +26,7 @@ pub fn run(options: &Options) {
         writers::converting,
         canary::configurations,
         canary::collector,
+        atsd::schemas,
         sources::packed,
         sources::workbook,
         scale::sizes,

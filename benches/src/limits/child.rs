@@ -5,7 +5,7 @@ use std::{fs, io, time::Instant};
 use csv_series::{Batch, Error, Parser, Result, Spec};
 
 use super::scenarios::{self, Program};
-use crate::table::whole;
+use crate::{ours, table::whole};
 
 /// The first argument of a child. The second is the scenario's name.
 pub const CHILD_COMMAND: &str = "limits-child";
@@ -42,6 +42,10 @@ impl Outcome {
         match program {
             Program::Spec(json) => {
                 let mut reader = Parser::new(&Spec::from_json(&json())?)?.read(io::stdin().lock());
+                self.drain(|batch| reader.read_batch(batch));
+            }
+            Program::Schema(source) => {
+                let mut reader = ours::schema(&source())?.read(io::stdin().lock());
                 self.drain(|batch| reader.read_batch(batch));
             }
         }

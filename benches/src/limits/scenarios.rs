@@ -7,7 +7,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 use crate::data::{
     Size,
     packing::{self, GZIP},
-    six::{LONG, WIDE},
+    six::{LONG, WIDE, WIDE_SCHEMA},
 };
 
 const GB: usize = 1_000_000_000;
@@ -23,6 +23,7 @@ pub struct Scenario {
 /// What says how to read.
 pub enum Program {
     Spec(fn() -> String),
+    Schema(fn() -> String),
 }
 
 pub enum Input {
@@ -47,8 +48,12 @@ const fn spec(name: &'static str, json: fn() -> String) -> Scenario {
     Scenario { name, program: Program::Spec(json), input: SMALL_FILE }
 }
 
+const fn schema(name: &'static str, source: fn() -> String) -> Scenario {
+    Scenario { name, program: Program::Schema(source), input: SMALL_FILE }
+}
+
 pub const ALL: &[Scenario] = &[
-    piped("1GB-pipe", wide_gigabyte),
+    piped("1GB-pipe", |out| wide(out, GB)),
     piped("2GB-line", |out| between(out, START, "7", 2 * GB, &format!("\n{ROW}"))),
     piped("2GB-first-line", |out| between(out, "", "7", 2 * GB, "")),
     piped("2GB-of-commas", |out| between(out, START, ",", 2 * GB, &format!("\n{ROW}"))),
@@ -77,6 +82,9 @@ pub const ALL: &[Scenario] = &[
     spec("select-1-4000000000", || r#"{"layout": {"columns": {"select": "1-4000000000"}}}"#.into()),
     spec("nested-spec", || format!(r#"{{"time": {{"format": {}}}}}"#, nested("[", "\"%F\"", "]"))),
     spec("nested-regex", || format!(r#"{{"tags": {{"match": "{}"}}}}"#, nested("(", "a", ")"))),
+    schema("nested-schema", || format!("{WIDE_SCHEMA}.value({})", nested("(", "value", ")"))),
+    schema("nested-schema-blocks", || nested("{", "", "}") + WIDE_SCHEMA),
+    Scenario { input: Input::Piped(|out| wide(out, 64_000_000)), ..schema("64MB-schema", || WIDE_SCHEMA.into()) },
     packed("gzip-4GB-line", || gzip_members("7")),
     packed("gzip-4GB-rows", || gzip_members(ROW)),
     packed("zip-4GB-line", || zipped(|out| between(out, START, "7", 4 * GB, ""))),
@@ -108,11 +116,11 @@ fn nested(open: &str, middle: &str, close: &str) -> String {
     open.repeat(100_000) + middle + &close.repeat(100_000)
 }
 
-fn wide_gigabyte(out: &mut dyn Write) -> io::Result<()> {
+fn wide(out: &mut dyn Write, length: usize) -> io::Result<()> {
     let data = WIDE.generate(1, Size::Bytes(1_000_000));
     let (header, body) = data.header_and_body();
     out.write_all(header)?;
-    (0..GB.div_ceil(body.len())).try_for_each(|_| out.write_all(body))
+    (0..length.div_ceil(body.len())).try_for_each(|_| out.write_all(body))
 }
 
 fn million_columns(out: &mut dyn Write) -> io::Result<()> {
