@@ -21,9 +21,18 @@ pub(crate) enum RowKind {
     /// The row of names, come again.
     Header,
     /// Counted in the summary, and of no further use.
-    Passed,
+    Passed(Tally),
     /// Its error is in the block's faults. It has the cells that were read before the fault.
     Fault,
+}
+
+/// The count of the summary that a row adds to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tally {
+    Preamble,
+    Header,
+    Blank,
+    Filtered,
 }
 
 /// What a workbook says of a cell. In delimited text every cell is text.
@@ -135,6 +144,12 @@ impl<'b> Block<'b> {
     #[inline(always)]
     pub fn rows(self) -> impl ExactSizeIterator<Item = RowRef<'b>> + DoubleEndedIterator + Clone {
         self.rows.iter().map(move |row| self.view(row))
+    }
+
+    /// The text from the first row to the last, and where it starts.
+    pub fn raw(&self) -> (usize, &'b str) {
+        let span = self.rows.first().zip(self.rows.last()).map(|(first, last)| first.raw.start()..last.raw.end());
+        span.and_then(|span| Some((span.start, self.text.get(span)?))).unwrap_or_default()
     }
 
     /// The number of rows from the first on that are of this kind.

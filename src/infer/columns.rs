@@ -83,7 +83,14 @@ impl Glimpse {
     }
 
     pub fn find_time(&mut self, time: &mut spec::Time) -> Result<()> {
-        let free: Vec<_> = (0..self.columns.len()).filter(|column| !self.used.contains(column)).collect();
+        let (used, mut free): (Vec<_>, Vec<_>) = (0..self.columns.len()).partition(|column| self.used.contains(column));
+        // A template may use the time's own column.
+        if !used.is_empty() && time.format.is_none() && time.epoch.is_none() {
+            let is_time = |column: &usize| self.look(*column).is_some();
+            if !free.iter().any(is_time) {
+                free.extend(used.into_iter().filter(is_time));
+            }
+        }
         let speaks = |column: &usize| speaks_of_time(&self.columns.names[*column]);
         let notation = time.format.as_ref().map(|format| Notation::new("time.format", format)).transpose()?;
         let is_stated = |&column: &usize| match &notation {

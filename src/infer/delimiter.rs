@@ -16,15 +16,16 @@ const CANDIDATES: [&str; 4] = [",", ";", "\t", "|"];
 /// What a delimiter makes of the first rows.
 pub(super) struct Split {
     pub spec: Spec,
-    /// The rows that have the commonest width, if that is more than one cell.
+    /// The rows that have the commonest width, if that is more than one cell. Else 1 if the first row has several.
     even: usize,
     /// The rows of several cells that have a time.
     timed: usize,
 }
 
 /// The spec with each delimiter that may be the file's, the likeliest first.
-pub(super) fn candidates(spec: &Spec, head: Head<'_>) -> Result<Vec<Split>> {
-    let unmeasured = |spec: Spec| Split { spec, even: 0, timed: 0 };
+/// If the file may have `one_column`, even the only candidate has to show that it splits rows.
+pub(super) fn candidates(spec: &Spec, head: Head<'_>, one_column: bool) -> Result<Vec<Split>> {
+    let unmeasured = |spec: Spec| Split { spec, even: 1, timed: 0 };
     let Some(text) = head.text().filter(|_| !spec.dialect.has_separator()) else {
         return Ok(vec![unmeasured(spec.clone())]);
     };
@@ -42,7 +43,7 @@ pub(super) fn candidates(spec: &Spec, head: Head<'_>) -> Result<Vec<Split>> {
     let present = CANDIDATES.into_iter().filter(|mark| memchr::memchr(mark.as_bytes()[0], text.as_bytes()).is_some());
     let mut present: Vec<_> =
         present.map(with).filter_map(|spec| Some((Grammar::new(&spec.dialect).ok()?, spec))).collect();
-    if present.len() <= 1 {
+    if present.len() <= usize::from(!one_column) {
         return Ok(vec![unmeasured(present.pop().map_or_else(|| with(","), |(_, spec)| spec))]);
     }
     let mut splits = present
@@ -67,20 +68,19 @@ fn announced(text: &str) -> Option<&str> {
 fn measure(spec: Spec, grammar: Arc<Grammar>, head: Head<'_>) -> Result<Split> {
     const ROWS: usize = 256;
     const PROBED: usize = 24;
-    let (rows, _) = head.rows(&grammar, spec.limits.bounds()?, ROWS + spec.table.skip_rows.min(1 << 20) as usize);
-    let rows = rows
-        .block()
-        .rows()
-        .skip(spec.table.skip_rows as usize)
-        .filter(|row| row.kind() == RowKind::Data && !row.is_empty());
-    let rows: Vec<_> = rows.take(ROWS).collect();
+    let skipped = spec.table.skip_rows;
+    let (rows, numbers) = head.rows(&grammar, spec.limits.bounds()?, ROWS + skipped.min(1 << 20) as usize);
+    let rows =
+        rows.block().rows().zip(numbers).filter(|(row, number)| *number > skipped && row.kind() == RowKind::Data);
+    let rows: Vec<_> = rows.map(|(row, _)| row).take(ROWS).collect();
     let mut widths: Vec<_> = rows.iter().map(|row| row.len()).collect();
     widths.sort_unstable();
     let commonest = widths.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).filter(|same| same[0] > 1);
     let has_time =
         |row: &&crate::block::RowRef<'_>| row.len() > 1 && row.trimmed().take(64).any(|cell| Look::of(cell).is_some());
     let timed = rows.iter().rev().step_by(rows.len().div_ceil(PROBED).max(1)).filter(has_time).count();
-    Ok(Split { even: commonest.map_or(0, <[_]>::len), timed, spec })
+    let splits_first = rows.first().is_some_and(|row| row.len() > 1);
+    Ok(Split { even: commonest.map_or(splits_first.into(), <[_]>::len), timed, spec })
 }
 
 /// Leaves out the candidates that find far fewer times than another.
@@ -95,7 +95,7 @@ pub(super) fn most_even(mut splits: Vec<Split>) -> Result<Spec> {
     splits.sort_by_key(|split| (split.even, split.timed));
     let mut best = splits.pop().expect("there is always a candidate");
     match splits.last() {
-        Some(_) if best.even == 0 => best.spec.dialect.delimiter = Some(",".into()),
+        _ if best.even == 0 => best.spec.dialect.delimiter = Some(",".into()),
         Some(rival) if (rival.even, rival.timed) == (best.even, best.timed) => {
             return Err(undecided(&best.spec, &rival.spec));
         }

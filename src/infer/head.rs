@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Error, ErrorKind, Result,
-    block::{HeldRows, Index},
+    block::{Block, HeldRows, Index, RowRef},
     kernel::Backend,
     source::{Feed, Inlet},
     spec::Bounds,
@@ -43,23 +43,31 @@ impl<'h> Head<'h> {
         }
     }
 
-    /// The first rows, at least `wanted` of them if there are so many, and each one's number.
+    /// The first rows that have text, at least `wanted` of them if there are so many, and each one's number.
     pub fn rows(&self, grammar: &Arc<Grammar>, bounds: Bounds, wanted: usize) -> (HeldRows, Vec<u64>) {
-        let mut text = match self.content {
-            Content::Sheet(rows) => return (rows.clone(), rows.block().rows().map(|row| row.line()).collect()),
-            Content::Text(text) => text,
+        let (mut rows, mut numbers) = (HeldRows::default(), Vec::new());
+        let mut hold = |number, row: RowRef<'_>| {
+            if !row.is_empty() {
+                rows.push(row);
+                numbers.push(number);
+            }
+            numbers.len()
         };
-        let mut tokenizer = Tokenizer::new(grammar.clone(), bounds, self.backend);
-        let (mut rows, mut index, mut filled) = (HeldRows::default(), Index::default(), 0);
-        while filled < wanted && !text.is_empty() && tokenizer.failure.is_none() {
-            index.clear();
-            let used = tokenizer.scan(text, true, &mut index);
-            let block = crate::block::Block::new(text, &index);
-            filled += block.rows().filter(|row| !row.is_empty()).count();
-            rows.extend(block);
-            text = &text[used..];
+        match self.content {
+            Content::Sheet(sheet) => sheet.block().rows().for_each(|row| _ = hold(row.line(), row)),
+            Content::Text(mut text) => {
+                let mut tokenizer = Tokenizer::new(grammar.clone(), bounds, self.backend);
+                let (mut index, mut held, mut counter) = (Index::default(), 0, 1..);
+                while held < wanted && !text.is_empty() && tokenizer.failure.is_none() {
+                    index.clear();
+                    let used = tokenizer.scan(text, true, &mut index);
+                    for (row, number) in Block::new(text, &index).rows().zip(&mut counter) {
+                        held = if held < wanted { hold(number, row) } else { held };
+                    }
+                    text = &text[used..];
+                }
+            }
         }
-        let numbers = (1..=rows.len() as u64).collect();
         (rows, numbers)
     }
 }

@@ -43,10 +43,7 @@ pub(super) fn find(spec: &mut Spec, plan: &FilePlan, head: Head<'_>) -> Result<(
     const FIRST_LOOK: usize = 128;
     let look = |wanted| {
         let (rows, numbers) = head.rows(&plan.grammar, plan.layout.bounds, wanted);
-        let lines = numbers
-            .into_iter()
-            .zip(rows.block().rows())
-            .filter(|(number, row)| *number > spec.table.skip_rows && !row.is_empty());
+        let lines = numbers.into_iter().zip(rows.block().rows()).filter(|(number, _)| *number > spec.table.skip_rows);
         let lines = lines.map(|(number, row)| {
             Ok(Line { number, row, admitted: row.kind() == RowKind::Data && plan.table.admits(row.raw())? })
         });
@@ -237,7 +234,8 @@ impl Finder<'_> {
                 speaks,
                 like_units: own.is_empty()
                     || mostly(is_plainly_unit)
-                    || (mostly(may_be_unit) && (!speaks || may_be_unit(own) || is_plainly_unit(own))),
+                    || (mostly(may_be_unit)
+                        && (!speaks || may_be_unit(own) || others().chain([own]).any(is_plainly_unit))),
                 has_numbers: others().any(is_number),
                 like_data: !speaks && own.contains(|letter: char| letter.is_ascii_digit()) && others().any(is_number),
             })
@@ -262,10 +260,13 @@ impl Finder<'_> {
         // The spec may state a time that has no look of its own. Then the usual place is the only one to try.
         let is_usual =
             self.spec.time.column.is_some() || self.spec.time.text.is_some() || self.spec.time.start.is_some();
+        // A limit that refuses the first row says more than the lack of a time does.
+        let refusal = first.map(|first| self.lines[first].row).filter(|row| row.kind() == RowKind::Fault);
+        let refusal = refusal.map(|row| row.fault().ending_read()).filter(|fault| fault.kind() == ErrorKind::Limit);
         first
             .filter(|&first| (is_alone || is_usual) && !self.holds_data(&self.lines[first]))
             .map(Some)
-            .ok_or_else(no_data)
+            .ok_or_else(|| refusal.unwrap_or_else(no_data))
     }
 
     fn holds_data(&self, line: &Line<'_>) -> bool {

@@ -49,7 +49,7 @@ pub(crate) fn is_complete(spec: &Spec, plan: &FilePlan) -> bool {
 
 /// The spec with a delimiter, which is all that records need.
 pub(crate) fn for_records(spec: &Spec, head: Head<'_>) -> Result<Spec> {
-    delimiter::most_even(delimiter::candidates(spec, head)?)
+    delimiter::most_even(delimiter::candidates(spec, head, true)?)
 }
 
 /// The spec with all that samples need.
@@ -71,7 +71,7 @@ pub(crate) fn for_samples(spec: &Spec, head: Head<'_>, name: Option<&Arc<str>>) 
 /// Finds the structure under each plausible delimiter, and takes the one that fits.
 fn choose(spec: &Spec, head: Head<'_>, name: Option<&Arc<str>>) -> Result<(Spec, Survey)> {
     let (mut fitting, mut first_failure) = (Vec::new(), None);
-    let candidates = delimiter::plausible(delimiter::candidates(spec, head)?);
+    let candidates = delimiter::plausible(delimiter::candidates(spec, head, false)?);
     let is_alone = candidates.len() == 1;
     for delimiter::Split { mut spec, .. } in candidates {
         match find_structure(&mut spec, head).map(|plan| Survey::new(&spec, plan, head, name)) {

@@ -39,8 +39,11 @@ pub(crate) struct FieldEnds {
     /// For each whole row, the number of fields up to its end. Entries past `row_count` are stale.
     rows: Vec<u32>,
     row_count: usize,
-    /// Whether some field is in quotes.
+    /// Whether some field is in quotes, and whether some may not be.
     pub quoted: bool,
+    pub bare: bool,
+    /// Whether some row may end in a CR.
+    pub has_cr: bool,
 }
 
 /// A bit for each byte of a chunk that ends a field, and for each that ends a row.
@@ -57,7 +60,10 @@ struct Carry {
     after_separator: u64,
     after_close: u64,
     in_quotes: u64,
+    /// Non-zero once there has been a quote, a field that starts with none, or a CR.
     any_quotes: u64,
+    any_bare: u64,
+    any_cr: u64,
 }
 
 impl Carry {
@@ -73,8 +79,6 @@ impl FieldEnds {
     /// Indexes the whole rows from `from` to the first row end past `goal`, and appends their fields to `cells`,
     /// still with their quotes, and with the LF of a CRLF before them. It stops before a row that has a quote which
     /// neither opens nor closes a field, or a line break in quotes.
-    ///
-    /// Returns, for each row, the number of fields appended up to its end.
     pub fn index(
         &mut self,
         backend: Backend,
@@ -82,9 +86,13 @@ impl FieldEnds {
         (from, goal): (usize, usize),
         marks: (u8, Option<u8>),
         cells: &mut Vec<Span>,
-    ) -> &[u32] {
+    ) {
         (self.row_count, self.quoted) = (0, false);
         dispatch!(backend, simd => self.scan(simd, text, (from, goal), marks, cells), ());
+    }
+
+    /// For each row just indexed, the number of fields appended up to its end.
+    pub fn row_ends(&self) -> &[u32] {
         &self.rows[..self.row_count]
     }
 
@@ -115,7 +123,8 @@ impl FieldEnds {
                     let breaks = bytes.simd_eq(b'\n').to_bitmask();
                     *masks = Masks { separators: bytes.simd_eq(marks[0]).to_bitmask() | breaks, breaks };
                 }
-                (len, carry.after_separator) = (chunks.len(), round[chunks.len() - 1].separators >> 63);
+                (len, carry.after_separator, carry.any_bare) =
+                    (chunks.len(), round[chunks.len() - 1].separators >> 63, 1);
             }
             for (masks, chunk) in round.iter_mut().zip(chunks).skip(len) {
                 let is_clean;
@@ -133,7 +142,7 @@ impl FieldEnds {
             count = self.write(simd, &round[..len], at, count);
             at += 64 * len;
         }
-        self.quoted = carry.any_quotes != 0;
+        (self.quoted, self.bare, self.has_cr) = (carry.any_quotes != 0, carry.any_bare != 0, carry.any_cr != 0);
         if let Some(&fields) = self.rows[..self.row_count].last() {
             self.ends[0] = (from as u32).wrapping_sub(1);
             let ends = &self.ends[..=fields as usize];
@@ -200,6 +209,8 @@ fn classify<S: Simd>(bytes: u8x64<S>, [delimiter, quote]: [u8x64<S>; 2], carry: 
         breaks &= trouble.wrapping_sub(1) & !trouble;
         (carry.after_close, carry.in_quotes, carry.any_quotes) = (closing >> 63, ((inside as i64) >> 63) as u64, 1);
     }
+    carry.any_bare |= (separators << 1 | after_separator) & !(ends_crlf | quotes);
+    carry.any_cr |= cr;
     (Masks { separators: separators & !ends_crlf, breaks }, trouble == 0)
 }
 

@@ -63,6 +63,16 @@ impl Backend {
         vector.into_iter().flatten().chain([Self::Reference])
     }
 
+    /// Runs plain loops, compiled for this instruction set's vectors. `loops` must be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn widen<T>(self, loops: impl FnOnce() -> T) -> T {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Self::Avx2(simd) = self {
+            return fearless_simd::Simd::vectorize(simd, loops);
+        }
+        loops()
+    }
+
     pub fn fastest() -> Self {
         Self::available().next().unwrap_or(Self::Reference)
     }

@@ -90,10 +90,10 @@ impl Look {
 /// Takes spaces, a plus sign and a short exponent off a cell.
 #[inline(always)]
 fn undress(text: &[u8], cell: Span) -> (Span, u64) {
-    const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+    const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
     let (mut start, mut end) = (cell.start(), cell.end());
-    let word = |at: usize| text.get(at..)?.first_chunk().copied().map(u64::from_le_bytes);
-    let (Some(first), Some(last)) = (word(start), word(end.wrapping_sub(8))) else { return (cell, 0) };
+    let word = |at: usize| text.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
+    let (Some(first), Some(last)) = (word(start), word(end.wrapping_sub(16))) else { return (cell, 0) };
     start = end.min(start + (first ^ SPACES).trailing_zeros() as usize / 8);
     end = start.max(end - (last ^ SPACES).leading_zeros() as usize / 8);
     let digits = &text[start..end];

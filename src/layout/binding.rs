@@ -9,8 +9,9 @@ use super::{
     clock::{Clock, TimeCells},
     context::{Cell, FileContext, RowContext, Rows},
     hierarchy::Position,
+    keys::Keys,
     plan::{SectionPlan, ShapeKind, TimeSource},
-    series::{Keys, Slot},
+    series::Slot,
 };
 use crate::{
     Error, ErrorKind, Result, TagId,

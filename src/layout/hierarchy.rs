@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::plan::required;
 use crate::{
     Error, ErrorKind, Result,
-    block::{Block, HeldRows, RowKind, RowRef, trim},
+    block::{Block, HeldRows, RowKind, RowRef, Tally, trim},
     spec::{self, Bounds, Column, Names, Unknown},
     table::{Columns, check_width},
 };
@@ -245,7 +245,7 @@ impl Hierarchy {
                 // The faulty row may have been a parent, whose children must not go to an earlier one.
                 self.latest.fill(NONE);
             } else if plan.unknown == Unknown::Skip {
-                self.rows.index.rows[position].kind = RowKind::Passed;
+                self.rows.index.rows[position].kind = RowKind::Passed(Tally::Filtered);
                 self.skipped += 1;
             } else if whole {
                 let message = "this record type is not listed; add it to `layout.records.types`, or set `layout.records.unknown` to \"skip\"";

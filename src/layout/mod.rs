@@ -8,6 +8,7 @@ mod clock;
 mod context;
 pub(crate) mod folds;
 mod hierarchy;
+mod keys;
 mod output;
 mod pipeline;
 mod plan;

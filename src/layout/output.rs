@@ -12,9 +12,10 @@ use crate::{
     Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp, ValueKind,
     block::{Block, CellKind, RowRef, trim},
     kernel::{Backend, NumberScratch, REJECTED, Span},
+    sample::{stored, stored_text},
     spec::{Bounds, ValueType},
     tag::Registry,
-    value::{Content, Marks},
+    value::{Content, Marks, is_plain_word, parse_bool},
 };
 
 /// In place of a cell whose flag says that it has no value.
@@ -141,6 +142,14 @@ impl Output {
         run: &Run,
         binding: &Binding,
     ) {
+        self.backend.widen(
+            #[inline(always)]
+            || self.fill_run(block, start, usual, run, binding),
+        );
+    }
+
+    #[inline(always)]
+    fn fill_run(&mut self, block: Block<'_>, start: usize, usual: Range<usize>, run: &Run, binding: &Binding) {
         let (first, room) = (self.batch.len, usual.len() * binding.values.len() + STRETCH);
         self.make_room(room);
         let (cells, slots) =
@@ -271,16 +280,20 @@ impl Output {
         );
         let mut whereabouts = Whereabouts::default();
         self.removed.clear();
-        if self.slots.not_plain == 0 {
-            for position in 0..self.numbers.rejected.len() {
-                self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
+        for &marker in &self.slots.markers {
+            for payload in &mut self.batch.payloads[first..end] {
+                *payload = if f64::from_bits(*payload) == marker { REJECTED } else { *payload };
             }
-        } else {
-            for sample in first..end {
-                if self.batch.payloads[sample] == REJECTED || !self.slots.plain[self.batch.tag_ids[sample].index()] {
-                    self.settle_cell(sample, block, &mut whereabouts);
-                }
-            }
+        }
+        if self.slots.not_plain > 0 {
+            self.take_shortcuts(block);
+        } else if !self.slots.markers.is_empty() {
+            let payloads = (0..).zip(&self.batch.payloads[first..end]);
+            self.numbers.rejected.clear();
+            self.numbers.rejected.extend(payloads.filter(|(_, bits)| **bits == REJECTED).map(|(position, _)| position));
+        }
+        for position in 0..self.numbers.rejected.len() {
+            self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
         }
         if self.slots.renumbered {
             self.batch.tag_ids[first..end].iter_mut().for_each(|id| *id = self.slots.tags[id.index()]);
@@ -293,6 +306,44 @@ impl Output {
         self.batch.remove(&self.removed);
         self.folds.follow(&self.removed);
         self.folds.reject_undecided(&mut self.batch);
+    }
+
+    /// Gives their values to the cells whose slots have shortcuts, and lists the others as rejected.
+    #[inline(never)]
+    fn take_shortcuts(&mut self, block: Block<'_>) {
+        let (picked, batch, shortcuts) = (self.settled..self.batch.len, &mut self.batch, &self.slots.shortcuts[..]);
+        let Some((&(_, first_row), &(_, last_row))) = self.rows.first().zip(self.rows.last()) else { return };
+        // Texts are not copied one by one: the batch gets all the rows at once, and the values point into them.
+        let (from, rows_text) = block.part(first_row..last_row + 1).raw();
+        let (base, mut has_text, rejected) = (batch.text.len(), false, &mut self.numbers.rejected);
+        let values = batch.kinds[picked.clone()].iter_mut().zip(&mut batch.payloads[picked.clone()]);
+        rejected.clear();
+        for (position, (((kind, payload), slot), cell)) in
+            values.zip(&batch.tag_ids[picked]).zip(&self.cells).enumerate()
+        {
+            let (start, end) = (cell.start().wrapping_sub(from), cell.end().wrapping_sub(from));
+            let stored = match shortcuts[slot.index()] {
+                Some(ValueType::F64 | ValueType::AutoNumber) if *payload != REJECTED => continue,
+                Some(ValueType::Text | ValueType::AutoText) if rows_text.get(start..end).is_some_and(is_plain_word) => {
+                    has_text = true;
+                    Some(stored_text(base + start..base + end))
+                }
+                Some(ValueType::Bool | ValueType::AutoBool) => {
+                    rows_text.as_bytes().get(start..end).and_then(parse_bool).map(|flag| (ValueKind::Bool, flag.into()))
+                }
+                Some(value_type) if *payload != REJECTED => {
+                    value_type.of_float(f64::from_bits(*payload), cell.len()).map(|value| stored(Some(value), |_| 0..0))
+                }
+                _ => None,
+            };
+            match stored {
+                Some(stored) => (*kind, *payload) = stored,
+                None => rejected.push(position as u32),
+            }
+        }
+        if has_text {
+            batch.text.push_str(rows_text);
+        }
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Converter, Inspect, LayoutPlan, Output};
 use crate::{
-    Result,
+    Error, Result,
     kernel::Backend,
     source::Inlet,
     spec::{self, Spec},
@@ -54,6 +54,9 @@ impl<'a> Pipeline<'a> {
     /// Adds the samples of one block to `out`. After an error or `End`, this must not be called again.
     pub fn step(&mut self, out: &mut Output, inspect: Option<Inspect<'_, '_>>) -> Result<Step> {
         let step = self.convert_block(out, inspect);
+        if let Some(line) = step.as_ref().err().and_then(Error::line) {
+            self.scanner.uncount_after(line);
+        }
         if matches!(step, Ok(Step::End) | Err(_)) {
             out.finish_folds();
         }

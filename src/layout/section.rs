@@ -125,8 +125,8 @@ impl Section {
     fn pick_values(&mut self, first_slot: u32, written: Written, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
         let wall_steps = self.take_steps(row)? == Some(spec::Clock::Wall);
         let (binding, first, shift) = (&self.bindings[0], out.batch.len, self.plan.time.shift);
-        let has_row_time = !matches!(binding.time.source, TimeSource::Beside(_))
-            && !(wall_steps && matches!(written, Written::Wall(_)));
+        let has_row_time = !(matches!(binding.time.source, TimeSource::Beside(_))
+            || wall_steps && matches!(written, Written::Wall(_)));
         let moment = has_row_time.then(|| self.clock.place(written)).transpose()?;
         let base = moment.map(|moment| self.check_span(moment, written, first_slot, row, out)).transpose()?;
         let has_ranges = self.take_ranges(row, out)?;

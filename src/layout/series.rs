@@ -1,11 +1,6 @@
 //! What is worked out once for each distinct name: its tag, and how its values are read.
 
-use std::{
-    hash::{Hash, Hasher},
-    sync::Arc,
-};
-
-use foldhash::HashMap;
+use std::sync::Arc;
 
 use crate::{Result, Tag, TagId, spec::ValueType, table::Columns, value::ValueRule};
 
@@ -31,9 +26,12 @@ pub(crate) struct Slot {
 pub(crate) struct Slots {
     pub slots: Vec<Slot>,
     pub tags: Vec<TagId>,
-    /// By slot, whether a cell that the kernel reads needs nothing more.
-    pub(super) plain: Vec<bool>,
+    /// By slot, its type, if nothing else bears on its usual cells.
+    pub(super) shortcuts: Vec<Option<ValueType>>,
+    /// How many slots need more than the `f64` that the kernel reads.
     pub(super) not_plain: usize,
+    /// The numbers that are markers in some slot that has a shortcut.
+    pub(super) markers: Vec<f64>,
     /// Whether some slot's position is not its tag's id.
     pub(super) renumbered: bool,
     pub(super) held_bytes: usize,
@@ -49,84 +47,25 @@ impl Slots {
             + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
         self.tags.push(tag);
         self.slots.push(slot);
-        self.plain.push(false);
+        self.shortcuts.push(None);
         self.not_plain += 1;
         self.review(self.slots.len() - 1);
     }
 
-    /// Notes whether a slot that is new, or whose type has just been settled, is plain.
+    /// Finds the shortcut of a slot that is new, or whose type has just been settled.
     pub(super) fn review(&mut self, position: usize) {
-        let slot = &self.slots[position];
-        if matches!(slot.revision, Ok(None))
-            && slot.rule.marks.decimal == self.decimal
-            && slot.rule.keeps_numbers(slot.value_type)
+        const MOST_MARKERS: usize = 16;
+        let Slot { revision, rule, value_type, .. } = &self.slots[position];
+        let has_room = self.markers.len() + rule.marker_numbers().count() <= MOST_MARKERS;
+        if matches!(revision, Ok(None)) && rule.marks.decimal == self.decimal && rule.is_direct(*value_type) && has_room
         {
-            self.plain[position] = true;
-            self.not_plain -= 1;
+            for number in rule.marker_numbers() {
+                if !self.markers.contains(&number) {
+                    self.markers.push(number);
+                }
+            }
+            self.shortcuts[position] = Some(*value_type);
+            self.not_plain -= usize::from(matches!(value_type, ValueType::F64 | ValueType::AutoNumber));
         }
-    }
-}
-
-/// A key of up to 31 bytes, padded with zeros, and its length.
-#[derive(Clone, Copy, Eq)]
-struct ShortKey([u64; 4]);
-
-impl ShortKey {
-    /// The first `len` bytes of `window`. No byte is handled alone.
-    #[inline(always)]
-    fn new(window: &[u8; 32], len: usize) -> Option<Self> {
-        static KEPT: [u8; 64] = {
-            let mut kept = [0; 64];
-            kept.split_at_mut(32).0.copy_from_slice(&[0xFF; 32]);
-            kept
-        };
-        let (kept, window) = (KEPT[1 + 31_usize.checked_sub(len)?..][..32].as_chunks().0, window.as_chunks().0);
-        let word = |at: usize| u64::from_le_bytes(window[at]) & u64::from_le_bytes(kept[at]);
-        Some(Self([word(0), word(1), word(2), word(3) | (len as u64) << 56]))
-    }
-}
-
-impl PartialEq for ShortKey {
-    /// Word by word, since the words are in registers.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |difference, (own, other)| difference | own ^ other) == 0
-    }
-}
-
-impl Hash for ShortKey {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.iter().for_each(|&word| state.write_u64(word));
-    }
-}
-
-/// From the cells that name a row's tags to the first of its slots.
-#[derive(Default)]
-pub(super) struct Keys {
-    short: HashMap<ShortKey, u32>,
-    long: HashMap<Box<[u8]>, u32>,
-}
-
-impl Keys {
-    /// For a key that is the first `len` bytes of `window`. Gives nothing for a longer one.
-    #[inline(always)]
-    pub fn get_short(&self, window: &[u8; 32], len: usize) -> Option<u32> {
-        self.short.get(&ShortKey::new(window, len)?).copied()
-    }
-
-    /// The key is the first `len` bytes of `padded`, which has 32 more.
-    #[inline]
-    pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
-        if len < 32 { self.get_short(padded.first_chunk()?, len) } else { self.long.get(&padded[..len]).copied() }
-    }
-
-    /// Takes a key as [`Self::get`] does. Returns an estimate of the memory that the entry takes.
-    pub fn insert(&mut self, padded: &[u8], len: usize, first_slot: u32) -> usize {
-        match padded.first_chunk().and_then(|window| ShortKey::new(window, len)) {
-            Some(key) => self.short.insert(key, first_slot),
-            None => self.long.insert(padded[..len].into(), first_slot),
-        };
-        len + 64
     }
 }

@@ -79,12 +79,11 @@ fn share<'a>(
     });
     let Lead { engine, stopped, .. } = crew.lead.into_inner().unwrap_or_else(PoisonError::into_inner);
     let Cutter { inlet, .. } = crew.cutter.into_inner().unwrap_or_else(PoisonError::into_inner);
-    match (engine.inlet(), inlet) {
-        (Some(Inlet::Text(feed)), Inlet::Text(cut)) => match cut.end() {
+    if let (Some(Inlet::Text(feed)), Inlet::Text(cut)) = (engine.inlet(), inlet) {
+        match cut.end() {
             Some(Err(error)) => feed.fail(error.clone()),
             _ => feed.finish(),
-        },
-        _ => {}
+        }
     }
     !stopped
 }

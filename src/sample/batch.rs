@@ -30,7 +30,7 @@ pub struct Batch {
     pub(crate) qualities: Vec<Quality>,
     pub(crate) kinds: Vec<ValueKind>,
     pub(crate) payloads: Vec<u64>,
-    text: String,
+    pub(crate) text: String,
     pub(crate) tags: TagTable,
     /// By sample, as far as the last one whose tag has other properties than when it was first seen.
     revisions: Vec<Option<Tag>>,
@@ -171,19 +171,10 @@ impl Batch {
 
     #[inline]
     pub(crate) fn set_value(&mut self, index: usize, value: Option<Value<&str>>) {
-        (self.kinds[index], self.payloads[index]) = match value {
-            None => (ValueKind::Missing, 0),
-            Some(Value::Bool(flag)) => (ValueKind::Bool, flag.into()),
-            Some(Value::I64(number)) => (ValueKind::I64, number as u64),
-            Some(Value::U64(number)) => (ValueKind::U64, number),
-            Some(Value::F32(number)) => (ValueKind::F32, f64::from(number).to_bits()),
-            Some(Value::F64(number)) => (ValueKind::F64, number.to_bits()),
-            Some(Value::Text(text)) => {
-                let start = self.text.len() as u64;
-                self.text.push_str(text);
-                (ValueKind::Text, start << 32 | self.text.len() as u64)
-            }
-        };
+        (self.kinds[index], self.payloads[index]) = stored(value, |text| {
+            self.text.push_str(text);
+            self.text.len() - text.len()..self.text.len()
+        });
     }
 
     /// The version of the tag that this sample shows, if it is not the first.
@@ -225,6 +216,25 @@ impl Batch {
     pub(crate) fn held_bytes(&self) -> usize {
         self.len * 32 + self.text.len() + self.errors.len() * 256
     }
+}
+
+/// A value as a batch holds it. `keep` says where the batch has a text.
+#[inline(always)]
+pub(crate) fn stored(value: Option<Value<&str>>, keep: impl FnOnce(&str) -> Range<usize>) -> (ValueKind, u64) {
+    match value {
+        None => (ValueKind::Missing, 0),
+        Some(Value::Bool(flag)) => (ValueKind::Bool, flag.into()),
+        Some(Value::I64(number)) => (ValueKind::I64, number as u64),
+        Some(Value::U64(number)) => (ValueKind::U64, number),
+        Some(Value::F32(number)) => (ValueKind::F32, f64::from(number).to_bits()),
+        Some(Value::F64(number)) => (ValueKind::F64, number.to_bits()),
+        Some(Value::Text(text)) => stored_text(keep(text)),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn stored_text(place: Range<usize>) -> (ValueKind, u64) {
+    (ValueKind::Text, (place.start as u64) << 32 | place.end as u64)
 }
 
 /// Where `position` is once the entries at the rising positions `removed` are gone.

@@ -9,8 +9,8 @@ mod value;
 
 use std::{collections::BTreeMap, fmt};
 
-pub(crate) use batch::position_after;
 pub use batch::{Batch, Samples};
+pub(crate) use batch::{position_after, stored, stored_text};
 pub use quality::Quality;
 use serde::{Serialize, Serializer};
 pub use summary::Summary;

@@ -29,6 +29,8 @@ use crate::{
     spec::{Bounds, Dialect, Sheet, Spec},
 };
 
+type NamedStream<'a, R> = (Option<Arc<str>>, Stream<'a, R>);
+
 /// Each layer of compression takes memory, and a file can hold itself.
 const MOST_LAYERS: usize = 3;
 
@@ -158,7 +160,7 @@ impl<'a, R: Read> Input<'a, R> {
         }
     }
 
-    fn next_stream(&mut self) -> Result<Option<(Option<Arc<str>>, Stream<'a, R>)>> {
+    fn next_stream(&mut self) -> Result<Option<NamedStream<'a, R>>> {
         if let Some(stream) = self.unopened.take() {
             return Ok(Some((self.name.clone(), stream)));
         }

@@ -15,7 +15,7 @@ pub(crate) use scanner::{Scanner, Step};
 
 use crate::{
     Error, ErrorKind, Result, Summary,
-    block::{Block, Index, RowKind, RowRef},
+    block::{Block, Index, RowKind, RowRef, Tally},
     pattern::Pattern,
     spec::{self, Bounds, Header, HeaderRole, Names},
     token::Grammar,
@@ -184,7 +184,7 @@ impl Table {
                 self.open(0)?;
             }
             if left_out == 0 {
-                index.rows[position].kind = RowKind::Passed;
+                index.rows[position].kind = RowKind::Passed(Tally::Preamble);
                 return Ok(());
             }
             left_out -= 1;
@@ -208,16 +208,16 @@ impl Table {
     /// The kind and width of a row below the header, or the fault that costs it.
     fn data_row(&mut self, row: RowRef<'_>) -> Result<Result<(RowKind, usize), Error>> {
         let plan = &*self.plan;
-        let passed = |count: &mut u64, kind| {
-            *count += 1;
+        let mut passed = |kind| {
+            *count_of(&mut self.counts, kind) += 1;
             Ok(Ok((kind, row.len())))
         };
         let columns = self.body.as_ref().map(|body| &*body.heading.columns).filter(|_| plan.checks_width);
         let blank_is_record =
             !plan.for_samples && !self.grammar.skip_empty_lines && columns.is_none_or(|columns| columns.len() == 1);
         match row.kind() {
-            RowKind::Comment => return passed(&mut self.counts.filtered, RowKind::Passed),
-            RowKind::Blank if !blank_is_record => return passed(&mut self.counts.blank, RowKind::Passed),
+            RowKind::Comment => return passed(RowKind::Passed(Tally::Filtered)),
+            RowKind::Blank if !blank_is_record => return passed(RowKind::Passed(Tally::Blank)),
             _ => {}
         }
         let special = match &self.body {
@@ -227,13 +227,13 @@ impl Table {
             _ => None,
         };
         match special {
-            Some(kind @ (RowKind::Header | RowKind::Passed)) => return passed(&mut self.counts.header, kind),
-            _ if !plan.admits(row.raw())? => return passed(&mut self.counts.filtered, RowKind::Passed),
+            Some(kind @ (RowKind::Header | RowKind::Passed(_))) => return passed(kind),
+            _ if !plan.admits(row.raw())? => return passed(RowKind::Passed(Tally::Filtered)),
             // A line of spaces is a blank line, not a row of one empty cell.
             Some(_) if row.len() == 1 && row.raw().trim().is_empty() => {
-                return passed(&mut self.counts.blank, RowKind::Passed);
+                return passed(RowKind::Passed(Tally::Blank));
             }
-            Some(kind) => return passed(&mut self.counts.blank, kind),
+            Some(kind) => return passed(kind),
             None => self.counts.rows += 1,
         }
         let ragged = plan.ragged || self.sheet_row.is_some();
@@ -255,6 +255,17 @@ impl Table {
             }
             HeaderAt::Matching(_) => Err(Error::fatal(ErrorKind::Header, "no line matches `table.header`")),
         }
+    }
+}
+
+/// The count that a row of this kind, below the header, adds to.
+fn count_of(counts: &mut Summary, kind: RowKind) -> &mut u64 {
+    match kind {
+        RowKind::Data | RowKind::Fault => &mut counts.rows,
+        RowKind::Passed(Tally::Preamble) => &mut counts.preamble,
+        RowKind::Header | RowKind::Passed(Tally::Header) => &mut counts.header,
+        RowKind::Blank | RowKind::Empty | RowKind::Passed(Tally::Blank) => &mut counts.blank,
+        RowKind::Comment | RowKind::Passed(Tally::Filtered) => &mut counts.filtered,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Heading;
 use crate::{
     Error, ErrorKind, Result,
-    block::{RowKind, RowRef},
+    block::{RowKind, RowRef, Tally},
     spec::HeaderRole,
 };
 
@@ -64,7 +64,11 @@ impl Repeats {
         };
         let mut rows = self.names_row.into_iter().chain(0..heading.header_rows.len());
         if let Some(repeated) = rows.find(|&position| repeats(&heading.header_rows[position].1)) {
-            return Ok(Some(if Some(repeated) == self.names_row { RowKind::Header } else { RowKind::Passed }));
+            return Ok(Some(if Some(repeated) == self.names_row {
+                RowKind::Header
+            } else {
+                RowKind::Passed(Tally::Header)
+            }));
         }
         let filled = || cells().filter(|cell| !cell.is_empty());
         if filled().all(|cell| self.sorted_names.binary_search_by(|name| name.as_str().cmp(cell)).is_ok()) {

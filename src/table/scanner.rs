@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Heading, Table, TablePlan};
+use super::{Heading, Table, TablePlan, count_of};
 use crate::{
     Error, Result, Summary,
     block::{Block, HeldRows, Index, RowKind, RowRef},
@@ -108,6 +108,19 @@ impl<'a> Scanner<'a> {
             unterminated: self.tokenizer.unterminated.into(),
             ..self.table.counts
         }
+    }
+
+    /// Takes the block's rows after this line out of the counts, since the read has ended before them.
+    #[cold]
+    pub fn uncount_after(&mut self, line: u64) {
+        let (mut counts, mut multi_line) = (self.table.counts, self.tokenizer.multi_line);
+        for row in self.block().rows().filter(|row| row.line() > line) {
+            let count = count_of(&mut counts, row.kind());
+            *count = count.saturating_sub(1);
+            let spans_lines = self.tokenizer.grammar.find_terminator(row.raw().as_bytes()).is_some();
+            multi_line = multi_line.saturating_sub(spans_lines.into());
+        }
+        (self.table.counts, self.tokenizer.multi_line) = (counts, multi_line);
     }
 
     /// An error ends the read. After it, or after `End`, this must not be called again.

@@ -191,7 +191,9 @@ impl Tokenizer {
         let text = whole.as_bytes();
         let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
         let reach = &text[..text.len().min(from + LONGEST_INDEXED_ROW)];
-        let row_ends = self.field_ends.index(self.backend, reach, (from, goal), marks, &mut index.cells);
+        self.field_ends.index(self.backend, reach, (from, goal), marks, &mut index.cells);
+        let row_ends = self.field_ends.row_ends();
+        let list_rows = if self.field_ends.has_cr { list_rows::<true> } else { list_rows::<false> };
         let first_row = index.rows.len();
         let mut first = base + row_ends.last().map_or(0, |&count| count as usize);
         let mut at = list_rows(text, from, (base, row_ends), self.line, index);
@@ -224,10 +226,12 @@ impl Tokenizer {
                 }
             }
         }
-        if let (true, Some(quote)) = (self.field_ends.quoted, marks.1) {
-            for cell in &mut index.cells[base..] {
-                *cell = cell.narrowed(text.get(cell.start()) == Some(&quote));
+        match (marks.1.filter(|_| self.field_ends.quoted), &mut index.cells[base..]) {
+            (Some(quote), cells) if self.field_ends.bare => {
+                cells.iter_mut().for_each(|cell| *cell = cell.narrowed(text.get(cell.start()) == Some(&quote)));
             }
+            (Some(_), cells) => cells.iter_mut().for_each(|cell| *cell = cell.narrowed(true)),
+            (None, _) => {}
         }
         at
     }
@@ -347,15 +351,23 @@ impl Tokenizer {
 
 /// Makes rows of the cells from `base` on, which the field index has appended. Returns where the next row starts.
 #[inline(never)]
-fn list_rows(text: &[u8], mut at: usize, (base, row_ends): (usize, &[u32]), mut line: u64, index: &mut Index) -> usize {
+fn list_rows<const CRLF: bool>(
+    text: &[u8],
+    mut at: usize,
+    (base, row_ends): (usize, &[u32]),
+    mut line: u64,
+    index: &mut Index,
+) -> usize {
     let (Index { rows, cells, .. }, mut first_cell) = (index, base as u32);
     let (cells, next_start) =
-        (&mut cells[..], |end: usize| end + 1 + usize::from(text.get(end..end + 2) == Some(b"\r\n")));
+        (&mut cells[..], |end: usize| end + 1 + usize::from(CRLF && text.get(end..end + 2) == Some(b"\r\n")));
     let after_last = row_ends.last().map_or(at, |&count| next_start(cells[base + count as usize - 1].end()));
     rows.extend(row_ends.iter().map(move |&row_end| {
         let next_cell = base as u32 + row_end;
         let raw = Span::new(at, cells[next_cell as usize - 1].end());
-        cells[first_cell as usize] = Span::new(at, cells[first_cell as usize].end());
+        if CRLF {
+            cells[first_cell as usize] = Span::new(at, cells[first_cell as usize].end());
+        }
         let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
         let row = Row { line, raw, first_cell, cell_count: next_cell - first_cell, fault: 0, kind };
         (at, first_cell, line) = (next_start(raw.end()), next_cell, line + 1);

@@ -22,6 +22,7 @@ impl Tokenizer {
         let mut line = machine.line_end(place).ok()?;
         if let (Problem::WrongEnding, Some((_, last_byte))) = (problem, self.carry.ending) {
             line = match memchr::memchr(last_byte, &machine.text.as_bytes()[place..]) {
+                Some(found) if last_byte == b'\r' => machine.line_end(place + found).ok()?,
                 Some(found) => RowEnd { end: place + found, next: place + found + 1 },
                 None => machine.line_end(machine.text.len()).ok()?,
             };

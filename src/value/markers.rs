@@ -59,6 +59,14 @@ impl Markers {
         self.numbers.iter().find(|(marker, _)| *marker == number).map(|(_, marker)| marker)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = Value<&'static str>> {
+        self.numbers.iter().map(|(number, _)| *number)
+    }
+
     pub fn has_numbers(&self) -> bool {
         !self.numbers.is_empty()
     }

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 pub(crate) use markers::is_default_marker;
 use markers::{Marker, Markers};
 pub(crate) use number::{Marks, is_number, may_be_number};
-pub(crate) use typed::parse_bool;
+pub(crate) use typed::{is_plain_word, parse_bool};
 
 use crate::{
     Error, ErrorKind, Quality, Result, Value,
@@ -121,11 +121,18 @@ impl ValueRule {
         })
     }
 
-    /// Whether a cell that is a plain number gives just that `f64`.
-    pub fn keeps_numbers(&self, value_type: ValueType) -> bool {
-        matches!(value_type, ValueType::F64 | ValueType::AutoNumber)
-            && self.scale.is_none()
-            && !self.markers.has_numbers()
+    /// Whether the type alone gives a usual cell's value, unless it is one of [`Self::marker_numbers`].
+    pub fn is_direct(&self, value_type: ValueType) -> bool {
+        match value_type {
+            ValueType::Auto => false,
+            ValueType::F64 | ValueType::AutoNumber => self.scale.is_none(),
+            ValueType::Text | ValueType::AutoText | ValueType::Bool | ValueType::AutoBool => self.markers.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub fn marker_numbers(&self) -> impl Iterator<Item = f64> {
+        self.markers.numbers().filter_map(|number| number.as_f64())
     }
 
     pub fn names_empty_cells(&self) -> bool {

@@ -1,7 +1,7 @@
 //! A cell's text as a value of some type.
 
-use super::{Marks, is_number};
-use crate::{Error, ErrorKind, Result, Value, spec::ValueType};
+use super::{Marks, is_default_marker, is_number};
+use crate::{Error, ErrorKind, Result, Value, block::trim, spec::ValueType};
 
 /// The names that a `type` cell may hold. `I4` has four bytes, so `I8` has 64 bits.
 const TYPE_NAMES: [(&[&str], ValueType); 12] = [
@@ -19,8 +19,21 @@ const TYPE_NAMES: [(&[&str], ValueType); 12] = [
     (&["string", "text"], ValueType::Text),
 ];
 
-pub(crate) fn parse_bool(text: &str) -> Option<bool> {
-    [false, true].into_iter().find(|&flag| text.eq_ignore_ascii_case(if flag { "true" } else { "false" }))
+/// In any letter case, with no branch on which of the two it is.
+#[inline]
+pub(crate) fn parse_bool(text: impl AsRef<[u8]>) -> Option<bool> {
+    let text = text.as_ref();
+    let lower = |word: &[u8; 4]| u32::from_le_bytes(*word) | 0x2020_2020;
+    let (first, last) = (lower(text.first_chunk()?), lower(text.last_chunk()?));
+    let is_true = (text.len() == 4) & (first == lower(b"true"));
+    let is_false = (text.len() == 5) & (first == lower(b"fals")) & (last == lower(b"alse"));
+    (is_true | is_false).then_some(is_true)
+}
+
+/// Whether the cell is text as it stands: neither padded, nor empty, nor like a number or a marker.
+#[inline]
+pub(crate) fn is_plain_word(text: &str) -> bool {
+    !text.is_empty() && trim(text).len() == text.len() && !is_number(text) && !is_default_marker(text)
 }
 
 impl ValueType {
@@ -46,10 +59,10 @@ impl ValueType {
         }
     }
 
-    #[inline]
-    fn range(self) -> Option<(i128, i128)> {
-        let signed = |bits: u32| Some((-1 << (bits - 1), (1 << (bits - 1)) - 1));
-        let unsigned = |bits: u32| Some((0, (1 << bits) - 1));
+    #[inline(always)]
+    fn range(self) -> Option<(i64, u64)> {
+        let signed = |bits: u32| Some((i64::MIN >> (64 - bits), u64::MAX >> (65 - bits)));
+        let unsigned = |bits: u32| Some((0, u64::MAX >> (64 - bits)));
         match self {
             Self::I8 => signed(8),
             Self::I16 => signed(16),
@@ -63,14 +76,15 @@ impl ValueType {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(self, integer: i128) -> Option<Value<&'static str>> {
-        let (least, _) = self.range().filter(|&(least, most)| (least..=most).contains(&integer))?;
+        let (least, _) =
+            self.range().filter(|&(least, most)| (i128::from(least) <= integer) & (integer <= most.into()))?;
         Some(if least < 0 { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
     }
 
     /// The value of a number of `len` bytes that has been read as `f64`, where that is enough to know it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of_float(self, float: f64, len: usize) -> Option<Value<&'static str>> {
         /// The bits of an `f64` below an `f32`'s last, and what they are halfway between two.
         const LOST: u64 = (1 << 29) - 1;
