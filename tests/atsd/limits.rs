@@ -37,6 +37,14 @@ fn a_refusal_has_line_column_and_text() {
 }
 
 #[test]
+fn a_tie_between_names_always_gives_the_same_suggestion() {
+    for _ in 0..20 {
+        let error = text_of("var pump1, pump2, pump3, pump4", "pump").unwrap_err().to_string();
+        assert!(error.ends_with("the nearest is `pump4`"), "{error}");
+    }
+}
+
+#[test]
 fn only_rows_in_reach_are_kept() {
     let text: String = (1..=5000).map(|row| format!("{row},{}\n", if row == 7 { "70" } else { "" })).collect();
     let last = |value: &str| {

@@ -1,6 +1,6 @@
 //! The built-in functions and methods by name, and those of them that work on numbers.
 
-use std::f64::consts;
+use std::{collections::BTreeSet, f64::consts};
 
 use super::{
     heap::{Heap, Value, fault, nth},
@@ -21,6 +21,8 @@ pub(super) fn names<'t, T>(table: &'t [(&'t str, T)]) -> impl Iterator<Item = &'
 pub(super) fn unknown<'k>(name: &Token<'_>, what: &str, known: impl Iterator<Item = &'k str>) -> Error {
     // A name of any length would make the comparison slow.
     let start = &name.text[..name.text.floor_char_boundary(64)];
+    // In order, so that a tie does not depend on a hash.
+    let known: BTreeSet<_> = known.collect();
     name.refuse(format_args!("there is no such {what}; the nearest is `{}`", nearest(start, known).unwrap_or_default()))
 }
 
