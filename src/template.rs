@@ -95,6 +95,16 @@ impl<H> Template<H> {
         if let [Piece::Hole(hole, None)] = &self.pieces[..] { Some(hole) } else { None }
     }
 
+    /// The two holes and the byte between them, if the template is nothing else.
+    pub fn joined_pair(&self) -> Option<(&H, u8, &H)> {
+        match &self.pieces[..] {
+            [Piece::Hole(left, None), Piece::Text(joint), Piece::Hole(right, None)] if joint.len() == 1 => {
+                Some((left, joint.as_bytes()[0], right))
+            }
+            _ => None,
+        }
+    }
+
     /// Fills the holes that are the same for the whole file, and translates the others.
     pub fn bind<B>(&self, mut fill: impl FnMut(&H) -> Result<Filling<B>>) -> Result<Template<B>> {
         let mut bound = Template { key: self.key.clone(), pieces: Vec::new() };

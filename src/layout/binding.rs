@@ -30,6 +30,7 @@ pub(super) const UNMAPPED: u32 = u32::MAX;
 pub(super) const STRETCH: usize = 8;
 
 /// A name in the file, as far as it can be taken without a row.
+#[derive(Clone)]
 struct Source {
     name: Arc<str>,
     named: Named,
@@ -225,12 +226,8 @@ impl Binding {
         let mut are_all_found = false;
         if let [Cell::Own(column)] = self.key_cells[..] {
             let grid = rows.block.part(positions.clone());
-            are_all_found = true;
-            for (first, cell) in found.iter_mut().zip(grid.column(column)) {
-                *first =
-                    grid.window(cell).and_then(|window| self.keys.get_short(window, cell.len())).unwrap_or(UNMAPPED);
-                are_all_found &= *first != UNMAPPED;
-            }
+            self.keys.get_all(grid.column(column).map(|cell| Some((grid.window(cell)?, cell.len()))), UNMAPPED, found);
+            are_all_found = !found.iter().fold(false, |any, &first| any | (first == UNMAPPED));
         } else {
             found.fill(UNMAPPED);
         }
@@ -258,20 +255,21 @@ impl Binding {
 
     #[cold]
     fn add_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
-        let own = self
-            .tag_column
-            .map(|column| Source::new(plan, &trim(row.row.cell(column)).into(), None, None))
-            .transpose()?
-            .flatten();
-        let sources = if self.tag_column.is_some() { own.as_slice() } else { &self.sources };
         let first = out.slots.slots.len();
-        for source in sources {
+        let (own, shared) = match self.tag_column {
+            Some(column) => (Source::new(plan, &trim(row.row.cell(column)).into(), None, None)?, &[][..]),
+            None => (None, &self.sources[..]),
+        };
+        out.slots.reserve(shared.len());
+        for source in own.into_iter().chain(shared.iter().cloned()) {
             let (tag, slot) = self.slot(plan, source, row, out)?;
             out.slots.push(tag, slot);
         }
+        // Tags that are all new have rising ids, and so differ.
+        let may_repeat = !out.slots.tags[first..].is_sorted_by(|left, right| left < right);
         let mut reached = HashMap::default();
         let slots = out.slots.tags[first..].iter().zip(&out.slots.slots[first..]).zip(&self.values);
-        for ((tag, _), &column) in slots.filter(|((_, slot), _)| sources.len() > 1 && slot.revision.is_ok()) {
+        for ((tag, _), &column) in slots.filter(|((_, slot), _)| may_repeat && slot.revision.is_ok()) {
             if let Some(earlier) = reached.insert(tag, column + 1) {
                 let message = format!(
                     "this column and column {earlier} give the same tag; tell them apart with `table.names`, or leave one out"
@@ -282,13 +280,13 @@ impl Binding {
                 ));
             }
         }
-        Ok(if sources.is_empty() { UNMAPPED } else { first as u32 })
+        Ok(if out.slots.slots.len() == first { UNMAPPED } else { first as u32 })
     }
 
     fn slot(
         &self,
         plan: &SectionPlan,
-        source: &Source,
+        source: Source,
         row: &RowContext<'_>,
         out: &mut Output,
     ) -> Result<(TagId, Slot)> {
@@ -308,7 +306,7 @@ impl Binding {
             .filter(|name| !name.is_empty())
             .map(ValueType::named)
             .transpose();
-        let claim = plan.tags.finish(named.clone(), units, &self.templates, render).map_err(blame(self.tag_column));
+        let claim = plan.tags.finish(named, units, &self.templates, render).map_err(blame(self.tag_column));
         let (tag, revision, value_type) =
             match claim.and_then(|claim| Ok((claim, declared.map_err(blame(self.type_column))?))) {
                 Ok((claim, declared)) => {
@@ -328,8 +326,7 @@ impl Binding {
                 Err(error) => (TagId(0), Err(error), None),
             };
         let quality = rule.quality.as_ref().map(|column| self.columns.find("values.by_name", column)).transpose()?;
-        let (rule, name, columns, value_type) =
-            (rule.clone(), name.clone(), self.columns.clone(), value_type.unwrap_or(ValueType::Auto));
+        let (columns, value_type) = (self.columns.clone(), value_type.unwrap_or(ValueType::Auto));
         Ok((
             tag,
             Slot {

@@ -14,7 +14,7 @@ use crate::{
     decimal::{Rounding, divide},
     table::Columns,
     template::Template,
-    timestamp::{Duration, Moment, TimeReader, TimeRules, Written, Zone, amount},
+    timestamp::{Duration, Moment, TimeReader, TimeRules, Window, Written, Zone, amount},
 };
 
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ pub(super) struct TimeCells {
     pub source: TimeSource<Cell, usize>,
     /// The column that is the whole time, if one is.
     pub lone_column: Option<usize>,
+    /// The first of two neighbouring columns that are the whole time, and the byte that joins them.
+    neighbours: Option<(usize, u8)>,
     /// The column to blame for a bad time.
     pub first_column: Option<usize>,
     zone: Option<Template<Cell>>,
@@ -126,6 +128,9 @@ impl Clock {
             }
             _ => (None, None),
         };
+        let pair = if let TimeSource::Text(text) = &source { text.joined_pair() } else { None };
+        let neighbours =
+            pair.and_then(|(left, joint, right)| (own(left)? + 1 == own(right)?).then_some((own(left)?, joint)));
         let zoning = match &plan.zone {
             Zoning::Fixed(zone) => Zoning::Fixed(zone.clone()),
             Zoning::ByRow(zone) => Zoning::new(Some(bind(zone)?), &self.rules)
@@ -138,21 +143,48 @@ impl Clock {
             }
             Zoning::ByRow(zone) => Some(zone),
         };
-        Ok(TimeCells { source, lone_column, first_column, zone })
+        Ok(TimeCells { source, lone_column, neighbours, first_column, zone })
     }
 
     /// Writes the shifted instants of the rows, from the first on, whose times are like the last one. Returns how many.
     #[inline]
     pub fn read_alike(&self, cells: &TimeCells, rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
-        match cells.lone_column.filter(|_| cells.zone.is_none() && self.trace.is_none()) {
-            Some(column) => self.reader.read_all_alike(
+        match (cells.lone_column, cells.neighbours) {
+            _ if cells.zone.is_some() || self.trace.is_some() => 0,
+            (Some(column), _) => self.reader.read_all_alike(
                 rows.column(column).map(|cell| Some((rows.window(cell)?, cell.len()))),
                 &self.zone,
                 shift,
                 instants,
             ),
-            None => 0,
+            (_, Some(neighbours)) => self.read_joined(neighbours, rows, shift, instants),
+            _ => 0,
         }
+    }
+
+    /// Reads two cells where they stand, as one text with `joint` in place of their delimiter.
+    #[inline(never)]
+    fn read_joined(&self, (column, joint): (usize, u8), rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
+        const AT_ONCE: usize = 16;
+        let (mut pairs, mut count) = (rows.column(column).zip(rows.column(column + 1)), 0);
+        let mut texts = [([0; _], 0); AT_ONCE];
+        for instants in instants.chunks_mut(AT_ONCE) {
+            let mut joined = 0;
+            for ((window, len), (left, right)) in texts.iter_mut().zip(&mut pairs) {
+                let Some(text) = rows.window(left).filter(|_| left.end() + 1 == right.start()) else { break };
+                let window: &mut Window = window;
+                (*window, *len) = (*text, left.len() + 1 + right.len());
+                let Some(delimiter) = window.get_mut(left.len()) else { break };
+                (*delimiter, joined) = (joint, joined + 1);
+            }
+            let texts = texts[..joined].iter().map(|(window, len)| Some((window, *len)));
+            let read = self.reader.read_all_alike(texts, &self.zone, shift, instants);
+            count += read;
+            if read < AT_ONCE {
+                break;
+            }
+        }
+        count
     }
 
     /// The row's time. Where each value has its own, this only sets the zone.

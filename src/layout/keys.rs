@@ -9,6 +9,9 @@ use foldhash::{HashMap, fast::RandomState};
 struct ShortKey([u64; 4]);
 
 impl ShortKey {
+    /// Its length is that of no key.
+    const NONE: Self = Self([u64::MAX; 4]);
+
     /// The first `len` bytes of `window`. No byte is handled alone.
     #[inline(always)]
     fn new(window: &[u8; 32], len: usize) -> Option<Self> {
@@ -24,7 +27,7 @@ impl ShortKey {
 }
 
 impl PartialEq for ShortKey {
-    /// Word by word, since the words are in registers.
+    /// With no branch between the words.
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         self.0.iter().zip(other.0).fold(0, |difference, (own, other)| difference | own ^ other) == 0
@@ -54,11 +57,15 @@ impl ShortKeys {
     /// The key's bucket, or the vacant one that it would take, and its value.
     #[inline(always)]
     fn find(&self, key: ShortKey) -> (usize, Option<u32>) {
-        let mut bucket = self.hasher.hash_one(key) as usize;
+        self.find_from(self.hasher.hash_one(key) as usize, &key)
+    }
+
+    #[inline(always)]
+    fn find_from(&self, mut bucket: usize, key: &ShortKey) -> (usize, Option<u32>) {
         loop {
             bucket &= self.buckets.len().wrapping_sub(1);
             match self.buckets.get(bucket).and_then(|&position| self.entries.get(position as usize)) {
-                Some(&(held, _)) if held != key => bucket += 1,
+                Some((held, _)) if held != key => bucket += 1,
                 entry => return (bucket, entry.map(|&(_, value)| value)),
             }
         }
@@ -69,7 +76,7 @@ impl ShortKeys {
         self.entries.push((key, value));
         let mut unplaced = self.entries.len() - 1;
         // A large table is kept denser, since missing the cache costs more than probing does.
-        let wanted = (8 * self.entries.len()).min(1 << 16).max(2 * self.entries.len());
+        let wanted = (8 * self.entries.len()).clamp(256, 1 << 16).max(2 * self.entries.len());
         if self.buckets.len() < wanted {
             (self.buckets, unplaced) = (vec![Self::VACANT; wanted.next_power_of_two()], 0);
         }
@@ -87,16 +94,35 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    /// For a key that is the first `len` bytes of `window`. Gives nothing for a longer one.
+    /// Looks up keys that are each the first bytes of a window, and writes `absent` for one that is new, or long.
+    /// Many are hashed before any is looked for, so that the processor waits for several entries at once.
     #[inline(always)]
-    pub fn get_short(&self, window: &[u8; 32], len: usize) -> Option<u32> {
-        self.short.find(ShortKey::new(window, len)?).1
+    pub fn get_all<'k>(
+        &self,
+        mut keys: impl Iterator<Item = Option<(&'k [u8; 32], usize)>>,
+        absent: u32,
+        found: &mut [u32],
+    ) {
+        const AT_ONCE: usize = 32;
+        let (mut hashed, hasher) = ([(ShortKey::NONE, 0); AT_ONCE], self.short.hasher.clone());
+        for found in found.chunks_mut(AT_ONCE) {
+            for (hashed, key) in hashed.iter_mut().zip(&mut keys) {
+                let key = key.and_then(|(window, len)| ShortKey::new(window, len)).unwrap_or(ShortKey::NONE);
+                *hashed = (key, hasher.hash_one(key) as usize);
+            }
+            for (found, (key, hash)) in found.iter_mut().zip(&hashed) {
+                *found = self.short.find_from(*hash, key).1.unwrap_or(absent);
+            }
+        }
     }
 
     /// The key is the first `len` bytes of `padded`, which has 32 more.
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
-        if len < 32 { self.get_short(padded.first_chunk()?, len) } else { self.long.get(&padded[..len]).copied() }
+        match ShortKey::new(padded.first_chunk()?, len) {
+            Some(key) => self.short.find(key).1,
+            None => self.long.get(&padded[..len]).copied(),
+        }
     }
 
     /// Takes a key as [`Self::get`] does. Returns an estimate of the memory that the entry takes.

@@ -40,6 +40,12 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.slots.reserve(more.max(16));
+        self.tags.reserve(more.max(16));
+        self.shortcuts.reserve(more.max(16));
+    }
+
     pub(super) fn push(&mut self, tag: TagId, slot: Slot) {
         self.renumbered |= tag.index() != self.slots.len();
         self.held_bytes += size_of::<Slot>()

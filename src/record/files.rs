@@ -82,6 +82,9 @@ impl<'a, R: Read> Files<'a, R> {
     pub fn report(&mut self, error: Error) -> Error {
         self.counts.errors += 1;
         self.has_ended |= error.ends_read();
+        if let (true, Some(scanner), Some(line)) = (error.ends_read(), &mut self.scanner, error.line()) {
+            scanner.uncount_after(line);
+        }
         error.in_file(self.name.as_ref())
     }
 

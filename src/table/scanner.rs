@@ -88,12 +88,16 @@ impl<'a> Scanner<'a> {
     /// The rows that the last step gave.
     #[inline]
     pub fn block(&self) -> Block<'_> {
+        self.held().part(self.current.clone())
+    }
+
+    #[inline]
+    fn held(&self) -> Block<'_> {
         match (&self.queue, &self.inlet) {
             (None, Inlet::Text(feed)) => Block::new(feed.text(), &self.index),
             (Some(queue), _) => queue.rows.block(),
             (None, Inlet::Sheet { rows, .. }) => rows.block(),
         }
-        .part(self.current.clone())
     }
 
     /// `None` until the rows above the data have been read.
@@ -113,14 +117,23 @@ impl<'a> Scanner<'a> {
     /// Takes the block's rows after this line out of the counts, since the read has ended before them.
     #[cold]
     pub fn uncount_after(&mut self, line: u64) {
-        let (mut counts, mut multi_line) = (self.table.counts, self.tokenizer.multi_line);
-        for row in self.block().rows().filter(|row| row.line() > line) {
+        let (mut counts, first) = (self.table.counts, self.current.start);
+        let later = first + self.block().rows().take_while(|row| row.line() <= line).count()..self.current.end;
+        for row in self.held().part(later.clone()).rows() {
             let count = count_of(&mut counts, row.kind());
             *count = count.saturating_sub(1);
-            let spans_lines = self.tokenizer.grammar.find_terminator(row.raw().as_bytes()).is_some();
-            multi_line = multi_line.saturating_sub(spans_lines.into());
         }
-        (self.table.counts, self.tokenizer.multi_line) = (counts, multi_line);
+        self.table.counts = counts;
+        self.uncount_tokens(later);
+    }
+
+    /// Takes back what the tokenizer has counted of rows that the read does not reach.
+    #[cold]
+    fn uncount_tokens(&mut self, positions: Range<usize>) {
+        let spans_lines = |row: &RowRef<'_>| self.tokenizer.grammar.find_terminator(row.raw().as_bytes()).is_some();
+        let unread = self.held().part(positions).rows().filter(spans_lines).count() as u64;
+        (self.tokenizer.multi_line, self.tokenizer.unterminated) =
+            (self.tokenizer.multi_line.saturating_sub(unread), false);
     }
 
     /// An error ends the read. After it, or after `End`, this must not be called again.
@@ -151,6 +164,7 @@ impl<'a> Scanner<'a> {
             };
             self.current = positions.clone();
             if let Err((position, failure)) = self.table.classify(text, index, positions) {
+                self.uncount_tokens(position + 1..self.current.end);
                 (self.current.end, self.failure) = (position, Some(failure));
             }
         }

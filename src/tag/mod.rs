@@ -168,13 +168,14 @@ impl TagRules {
         render: impl Fn(&Template<H>, &str) -> Result<String>,
     ) -> Result<Claim> {
         let filled = |template, name: &str| render(template, name).map(|text| text.trim().to_owned());
-        let own_name = named.name.clone();
+        let own_name = if templates.all().next().is_some() { named.name.clone() } else { String::new() };
         let keyed = |list: &'_ [(String, Template<H>)]| {
-            let entries =
-                list.iter().map(|(key, template)| Ok((key.clone(), render(template, &own_name)?.trim().to_owned())));
-            entries
-                .filter(|entry| !matches!(entry, Ok((_, text)) if text.is_empty()))
-                .collect::<Result<BTreeMap<_, _>>>()
+            let mut entries = BTreeMap::new();
+            for (key, template) in list {
+                let text = render(template, &own_name)?;
+                entries.extend((!text.trim().is_empty()).then(|| (key.clone(), text.trim().to_owned())));
+            }
+            Ok::<_, Error>(entries)
         };
         if !templates.name.is_empty() {
             let mut parts = templates.name.iter().map(|part| filled(part, &own_name)).collect::<Result<Vec<_>>>()?;

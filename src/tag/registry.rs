@@ -2,7 +2,7 @@
 
 use std::{
     collections::hash_map::Entry,
-    hash::{Hash, Hasher},
+    hash::{BuildHasher, Hash, Hasher},
 };
 
 use foldhash::HashMap;
@@ -21,12 +21,12 @@ pub(crate) struct Claim {
     pub matched: Option<(String, String)>,
 }
 
-/// A tag compared by its name and labels.
-struct Identity(Tag);
+/// A tag compared by its name and labels. It keeps their hash, so that a growing table need not visit the tags.
+struct Identity(Tag, u64);
 
 impl PartialEq for Identity {
     fn eq(&self, other: &Self) -> bool {
-        self.0.name() == other.0.name() && self.0.labels() == other.0.labels()
+        self.1 == other.1 && self.0.name() == other.0.name() && self.0.labels() == other.0.labels()
     }
 }
 
@@ -34,7 +34,7 @@ impl Eq for Identity {}
 
 impl Hash for Identity {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.0.name(), self.0.labels()).hash(state);
+        state.write_u64(self.1);
     }
 }
 
@@ -48,16 +48,16 @@ pub(crate) struct Registry {
     ids: HashMap<Identity, TagId>,
     /// For the current file: the name that `tags.match` first turned into each of a tag's names.
     origins: HashMap<(TagId, String), String>,
-    /// For the current file: the type of each tag that took it from its first value.
-    types: HashMap<TagId, ValueType>,
+    /// For the current file, by id: the type of each tag that took it from its first value.
+    types: Vec<Option<ValueType>>,
     held_bytes: usize,
     bounds: Bounds,
     /// In a fork, what the main registry has yet to hear of.
     changes: Option<Vec<Change>>,
 }
 
-/// The entries of the tables around a tag's record.
-const OVERHEAD: usize = 160;
+/// The entries of the tables around a tag's record, its slot and its key among them.
+const OVERHEAD: usize = 420;
 
 impl Registry {
     pub fn new(bounds: Bounds) -> Self {
@@ -82,7 +82,9 @@ impl Registry {
     /// The tag's id, and the tag itself if its properties differ from those first seen. An error ends the read.
     pub fn claim(&mut self, claim: &Claim) -> Result<(TagId, Option<Tag>)> {
         let before = self.held_bytes;
-        let id = match self.ids.entry(Identity(claim.tag.clone())) {
+        let hash = self.ids.hasher().hash_one((claim.tag.name(), claim.tag.labels()));
+        self.ids.reserve(if self.ids.is_empty() { 28 } else { 0 });
+        let id = match self.ids.entry(Identity(claim.tag.clone(), hash)) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(_) if self.table.len() >= self.bounds.tags => {
                 let message = format!(
@@ -119,7 +121,8 @@ impl Registry {
 
     /// The type that the tag has from its first value, which is `shown` if this is that value.
     pub fn settle_type(&mut self, id: TagId, shown: ValueType) -> ValueType {
-        *self.types.entry(id).or_insert_with(|| {
+        self.types.resize(self.table.len().max(id.index() + 1), None);
+        *self.types[id.index()].get_or_insert_with(|| {
             self.changes.iter_mut().for_each(|changes| changes.push(Change::Typed(id, shown)));
             shown
         })

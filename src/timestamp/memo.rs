@@ -11,7 +11,7 @@ use crate::{
 const LONGEST: usize = 40;
 
 /// A text and whatever follows it, so that reading it needs no test of its length.
-pub(super) type Window = [u8; LONGEST + 8];
+pub(crate) type Window = [u8; LONGEST + 8];
 
 #[inline]
 pub(super) fn window(text: &[u8]) -> Option<Window> {

@@ -31,9 +31,14 @@ pub(crate) fn parse_bool(text: impl AsRef<[u8]>) -> Option<bool> {
 }
 
 /// Whether the cell is text as it stands: neither padded, nor empty, nor like a number or a marker.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_plain_word(text: &str) -> bool {
-    !text.is_empty() && trim(text).len() == text.len() && !is_number(text) && !is_default_marker(text)
+    // The markers and numbers that start with a letter start with N or I.
+    let is_sure = |first: u8, last: u8| {
+        first.is_ascii_alphabetic() & !matches!(first | 0x20, b'n' | b'i') & last.is_ascii_graphic()
+    };
+    text.bytes().next().zip(text.bytes().last()).is_some_and(|(first, last)| is_sure(first, last))
+        || !text.is_empty() && trim(text).len() == text.len() && !is_number(text) && !is_default_marker(text)
 }
 
 impl ValueType {

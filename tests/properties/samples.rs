@@ -7,8 +7,8 @@ use crate::support::{Chunked, parser, push, show};
 
 /// Rows that cross the hour that occurs twice, with late tags, changing properties and, at this rate, every fault.
 fn file(random: &mut Rng, rows: usize, faults: f32) -> String {
-    let (mut text, ending) =
-        (String::from("tag,time,value,quality,note\n"), random.choice(["\n", "\r\n", "\r"]).unwrap());
+    let ending = random.choice(["\n", "\r\n", "\r"]).unwrap();
+    let mut text = format!("tag,time,value,quality,note{ending}");
     for row in 0..rows {
         let second = row * 100_000 / rows;
         let clock =
