@@ -226,8 +226,18 @@ impl Binding {
         let mut are_all_found = false;
         if let [Cell::Own(column)] = self.key_cells[..] {
             let grid = rows.block.part(positions.clone());
-            self.keys.get_all(grid.column(column).map(|cell| Some((grid.window(cell)?, cell.len()))), UNMAPPED, found);
-            are_all_found = !found.iter().fold(false, |any, &first| any | (first == UNMAPPED));
+            let (keys, found) = (&self.keys, &mut found[..]);
+            are_all_found = out.backend.widen(
+                #[inline(always)]
+                move || {
+                    keys.get_all(
+                        grid.column(column).map(|cell| Some((grid.window(cell)?, cell.len()))),
+                        UNMAPPED,
+                        found,
+                    );
+                    !found.iter().fold(false, |any, &first| any | (first == UNMAPPED))
+                },
+            );
         } else {
             found.fill(UNMAPPED);
         }

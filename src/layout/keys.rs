@@ -5,12 +5,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::{HashMap, fast::RandomState};
 
 /// A key of up to 31 bytes, padded with zeros, and its length.
-#[derive(Clone, Copy, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(32))]
 struct ShortKey([u64; 4]);
 
 impl ShortKey {
-    /// Its length is that of no key.
-    const NONE: Self = Self([u64::MAX; 4]);
+    const LONGEST: usize = 31;
 
     /// The first `len` bytes of `window`. No byte is handled alone.
     #[inline(always)]
@@ -20,17 +20,9 @@ impl ShortKey {
             kept.split_at_mut(32).0.copy_from_slice(&[0xFF; 32]);
             kept
         };
-        let (kept, window) = (KEPT[1 + 31_usize.checked_sub(len)?..][..32].as_chunks().0, window.as_chunks().0);
+        let (kept, window) = (KEPT[1 + Self::LONGEST.checked_sub(len)?..][..32].as_chunks().0, window.as_chunks().0);
         let word = |at: usize| u64::from_le_bytes(window[at]) & u64::from_le_bytes(kept[at]);
         Some(Self([word(0), word(1), word(2), word(3) | (len as u64) << 56]))
-    }
-}
-
-impl PartialEq for ShortKey {
-    /// With no branch between the words.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |difference, (own, other)| difference | own ^ other) == 0
     }
 }
 
@@ -45,8 +37,9 @@ impl Hash for ShortKey {
 /// A table so sparse that the first probe nearly always decides, which halves the time of a general map.
 #[derive(Default)]
 struct ShortKeys {
-    entries: Vec<(ShortKey, u32)>,
-    /// Positions in `entries`, or [`Self::VACANT`]. Their number is a power of two, or none.
+    keys: Vec<ShortKey>,
+    values: Vec<u32>,
+    /// Positions in `keys`, or [`Self::VACANT`]. Their number is a power of two, or none.
     buckets: Vec<u32>,
     hasher: RandomState,
 }
@@ -56,32 +49,31 @@ impl ShortKeys {
 
     /// The key's bucket, or the vacant one that it would take, and its value.
     #[inline(always)]
-    fn find(&self, key: ShortKey) -> (usize, Option<u32>) {
-        self.find_from(self.hasher.hash_one(key) as usize, &key)
-    }
-
-    #[inline(always)]
-    fn find_from(&self, mut bucket: usize, key: &ShortKey) -> (usize, Option<u32>) {
+    fn find(&self, key: &ShortKey, hash: u64) -> (usize, Option<u32>) {
+        let (buckets, keys, mut bucket) = (&self.buckets[..], &self.keys[..], hash as usize);
         loop {
-            bucket &= self.buckets.len().wrapping_sub(1);
-            match self.buckets.get(bucket).and_then(|&position| self.entries.get(position as usize)) {
-                Some((held, _)) if held != key => bucket += 1,
-                entry => return (bucket, entry.map(|&(_, value)| value)),
+            bucket &= buckets.len().wrapping_sub(1);
+            let position = buckets.get(bucket).map_or(usize::MAX, |&position| position as usize);
+            match keys.get(position) {
+                Some(held) if held == key => return (bucket, self.values.get(position).copied()),
+                Some(_) => bucket += 1,
+                None => return (bucket, None),
             }
         }
     }
 
     /// For a key that is not there yet.
     fn insert(&mut self, key: ShortKey, value: u32) {
-        self.entries.push((key, value));
-        let mut unplaced = self.entries.len() - 1;
+        let mut unplaced = self.keys.len();
+        self.keys.push(key);
+        self.values.push(value);
         // A large table is kept denser, since missing the cache costs more than probing does.
-        let wanted = (8 * self.entries.len()).clamp(256, 1 << 16).max(2 * self.entries.len());
+        let wanted = (16 * self.keys.len()).clamp(512, 1 << 16).max(2 * self.keys.len());
         if self.buckets.len() < wanted {
             (self.buckets, unplaced) = (vec![Self::VACANT; wanted.next_power_of_two()], 0);
         }
-        for position in unplaced..self.entries.len() {
-            let (bucket, _) = self.find(self.entries[position].0);
+        for (position, key) in self.keys.iter().enumerate().skip(unplaced) {
+            let (bucket, _) = self.find(key, self.hasher.hash_one(key));
             self.buckets[bucket] = position as u32;
         }
     }
@@ -104,14 +96,18 @@ impl Keys {
         found: &mut [u32],
     ) {
         const AT_ONCE: usize = 32;
-        let (mut hashed, hasher) = ([(ShortKey::NONE, 0); AT_ONCE], self.short.hasher.clone());
+        // No text holds 0xFF.
+        const NO_KEY: (&[u8; 32], usize) = (&[0xFF; 32], ShortKey::LONGEST);
+        let (mut short, mut hashes, hasher) = ([ShortKey([0; 4]); AT_ONCE], [0; AT_ONCE], self.short.hasher.clone());
         for found in found.chunks_mut(AT_ONCE) {
-            for (hashed, key) in hashed.iter_mut().zip(&mut keys) {
-                let key = key.and_then(|(window, len)| ShortKey::new(window, len)).unwrap_or(ShortKey::NONE);
-                *hashed = (key, hasher.hash_one(key) as usize);
+            for ((short, hash), key) in short.iter_mut().zip(&mut hashes).zip(&mut keys) {
+                let (window, len) = key.filter(|&(_, len)| len <= ShortKey::LONGEST).unwrap_or(NO_KEY);
+                if let Some(key) = ShortKey::new(window, len.min(ShortKey::LONGEST)) {
+                    (*short, *hash) = (key, hasher.hash_one(key));
+                }
             }
-            for (found, (key, hash)) in found.iter_mut().zip(&hashed) {
-                *found = self.short.find_from(*hash, key).1.unwrap_or(absent);
+            for (found, (key, &hash)) in found.iter_mut().zip(short.iter().zip(&hashes)) {
+                *found = self.short.find(key, hash).1.unwrap_or(absent);
             }
         }
     }
@@ -120,7 +116,7 @@ impl Keys {
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {
-            Some(key) => self.short.find(key).1,
+            Some(key) => self.short.find(&key, self.short.hasher.hash_one(key)).1,
             None => self.long.get(&padded[..len]).copied(),
         }
     }

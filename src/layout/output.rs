@@ -36,7 +36,7 @@ pub(crate) struct Output {
     pub counts: Summary,
     /// Whether the batch notes each sample's line.
     pub keeps_lines: bool,
-    backend: Backend,
+    pub(super) backend: Backend,
     numbers: NumberScratch,
     removed: Vec<usize>,
     /// In a fork: what each of its tags is in the main output, and how many from the first on are the same there.

@@ -49,7 +49,11 @@ impl Section {
 
         let (mut next, shift) = (0, self.plan.time.shift);
         while next < positions.len() {
-            let usual = next..next + run.usual_rows(next);
+            let usual = next..next
+                + out.backend.widen(
+                    #[inline(always)]
+                    || run.usual_rows(next),
+                );
             if !usual.is_empty() {
                 let binding = &self.bindings[0];
                 out.see(binding.lane, run.instants[usual.start] - shift);
@@ -102,14 +106,15 @@ impl Section {
         run.qualities.resize(positions.len(), Quality::GOOD);
         if let Some(column) = self.bindings[0].quality {
             let grid = rows.block.part(positions);
-            let mut earlier = None;
-            for (quality, cell) in run.qualities.iter_mut().zip(grid.column(column)) {
+            // No short flag has this print.
+            let (mut earlier, mut quality) = (u64::MAX, Quality::GOOD);
+            for (own, cell) in run.qualities.iter_mut().zip(grid.column(column)) {
                 let print = grid.window(cell).and_then(|window| short_fingerprint(window, cell.len()));
-                *quality = match earlier {
-                    Some((earlier, quality)) if Some(earlier) == print => quality,
-                    _ => self.flags.read(grid.row(0).bytes_of(cell)).unwrap_or(Quality::NO_DATA),
-                };
-                earlier = print.zip(Some(*quality));
+                if print != Some(earlier) {
+                    quality = self.flags.read(grid.row(0).bytes_of(cell)).unwrap_or(Quality::NO_DATA);
+                    earlier = print.unwrap_or(u64::MAX);
+                }
+                *own = quality;
             }
         }
     }
@@ -117,18 +122,21 @@ impl Section {
 
 impl Run {
     /// How many rows from this one on are usual.
+    #[inline(always)]
     fn usual_rows(&self, from: usize) -> usize {
-        const AT_ONCE: usize = 16;
-        let are_usual = |rows: Range<usize>| {
-            // With no branch, so that these are vector loops.
-            !(self.instants[rows.clone()].iter().fold(false, |any, &instant| any | (instant == UNUSUAL_TIME))
-                | self.first_slots[rows.clone()].iter().fold(false, |any, &slot| any | (slot == UNMAPPED))
-                | self.qualities[rows].iter().fold(false, |any, &quality| any | (quality == Quality::NO_DATA)))
-        };
+        const AT_ONCE: usize = 32;
         let mut end = from;
-        while end + AT_ONCE <= self.instants.len() && are_usual(end..end + AT_ONCE) {
+        while end + AT_ONCE <= self.instants.len() && self.are_usual::<AT_ONCE>(end) {
             end += AT_ONCE;
         }
-        end - from + (end..self.instants.len()).take_while(|&row| are_usual(row..row + 1)).count()
+        end - from + (end..self.instants.len()).take_while(|&row| self.are_usual::<1>(row)).count()
+    }
+
+    /// With no branch, so that these are vector steps.
+    #[inline(always)]
+    fn are_usual<const N: usize>(&self, from: usize) -> bool {
+        !(self.instants[from..][..N].iter().fold(false, |any, &instant| any | (instant == UNUSUAL_TIME))
+            | self.first_slots[from..][..N].iter().fold(false, |any, &slot| any | (slot == UNMAPPED))
+            | self.qualities[from..][..N].iter().fold(false, |any, &quality| any | (quality == Quality::NO_DATA)))
     }
 }

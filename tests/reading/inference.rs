@@ -121,3 +121,10 @@ fn a_spec_saved_by_the_first_release_reads_the_same() {
         ["Vorlauf 2025-02-13T07:00:00Z 1061.5 unit=°C", "Status 2025-02-13T07:00:00Z \"Betrieb\""]
     );
 }
+
+#[test]
+fn a_template_may_use_the_column_of_the_time() {
+    let spec = r#"{"tags": {"labels": {"year": "{time ~ (\\d+)}"}}}"#;
+    let items = read(spec, "time,a\n2025-01-13T08:00Z,1.5\n");
+    assert!(items.len() == 1 && items[0].contains("2025-01-13T08:00:00Z 1.5"), "{items:?}");
+}

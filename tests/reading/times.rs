@@ -150,3 +150,19 @@ fn deltas_do_not_go_on_past_a_bad_row() {
         assert_mentions(&refusal(spec, text), "line 3");
     }
 }
+
+#[test]
+fn a_date_and_a_clock_read_alike_side_by_side_and_apart() {
+    let rows = |between: &str| -> String {
+        let row = |at: usize| format!("{:02}.01.2025,{between}{}:{:02},{at}\n", 1 + at / 96, at / 4 % 24, at % 4 * 15);
+        (0..400).map(row).collect()
+    };
+    let spec = |clock: usize| {
+        json!({"table": {"header": false, "names": {(clock + 1).to_string(): "a"}}, "layout": {"columns": {"select": [clock + 1]}},
+            "time": {"column": [1, clock], "format": "%d.%m.%Y %H:%M", "zone": "UTC"}})
+        .to_string()
+    };
+    let beside = read(&spec(2), rows(""));
+    assert_eq!(beside[399], "a 2025-01-05T03:45:00Z 399.0");
+    assert_eq!(beside, read(&spec(3), rows("x,")));
+}
