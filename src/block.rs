@@ -146,6 +146,16 @@ impl<'b> Block<'b> {
         self.rows.iter().map(move |row| self.view(row))
     }
 
+    /// Each row's kind, width and first cell.
+    #[inline(always)]
+    pub fn outlines(self) -> impl Iterator<Item = (RowKind, usize, Span)> {
+        let cells = &self.index.cells[..];
+        self.rows.iter().map(move |row| {
+            let first = cells.get(row.first_cell as usize).filter(|_| row.cell_count > 0);
+            (row.kind, row.cell_count as usize, first.copied().unwrap_or_default())
+        })
+    }
+
     /// The text from the first row to the last, and where it starts.
     pub fn raw(&self) -> (usize, &'b str) {
         let span = self.rows.first().zip(self.rows.last()).map(|(first, last)| first.raw.start()..last.raw.end());

@@ -150,14 +150,13 @@ impl Table {
             return from;
         };
         let width = plan.checks_width.then_some(body.heading.columns.len());
-        let mut count = 0;
-        for row in block.part(from..block.len()).rows() {
-            let is_ordinary = row.kind() == RowKind::Data && width.is_none_or(|width| row.len() == width);
-            if !is_ordinary || body.repeats.as_ref().is_some_and(|repeats| repeats.suspects(row.bytes(0))) {
-                break;
-            }
-            count += 1;
-        }
+        let rest = block.part(from..block.len());
+        let is_suspect =
+            |cell| body.repeats.as_ref().is_some_and(|repeats| repeats.suspects(block.text.as_bytes(), cell));
+        let is_ordinary = |(kind, len, first): &_| {
+            *kind == RowKind::Data && width.is_none_or(|width| *len == width) && !is_suspect(*first)
+        };
+        let count = rest.outlines().take_while(is_ordinary).count();
         self.counts.rows += count as u64;
         from + count
     }

@@ -4,6 +4,7 @@ use super::Heading;
 use crate::{
     Error, ErrorKind, Result,
     block::{RowKind, RowRef, Tally},
+    kernel::Span,
     spec::HeaderRole,
 };
 
@@ -41,11 +42,13 @@ impl Repeats {
         Self { suspects, names_row, sorted_names }
     }
 
+    /// A cell that is empty, or is not in `text`, is suspect.
     #[inline(always)]
-    pub fn suspects(&self, first_cell: &[u8]) -> bool {
-        match (first_cell.first(), first_cell.last()) {
+    pub fn suspects(&self, text: &[u8], first_cell: Span) -> bool {
+        match (text.get(first_cell.start()), text.get(first_cell.end().wrapping_sub(1))) {
             (Some(&first), Some(&last)) => {
-                (self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0) | (last == b' ')
+                let is_like_header = self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0;
+                is_like_header | (last == b' ') | first_cell.is_empty()
             }
             _ => true,
         }

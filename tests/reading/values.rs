@@ -83,8 +83,14 @@ fn a_name_finds_its_rule_in_any_case_and_has_its_own_marks() {
 fn usual_cells_of_every_type_read_as_rare_ones_do() {
     let floats = values(r#"{"type": "f64", "no_data": [-9999, 0]}"#, &["1.5", "-9999.0", "-0.0", "          +7"]);
     assert_eq!(floats, ["1.5", "null no data", "null no data", "7.0"]);
-    assert_eq!(values(r#"{"type": "u8", "bad": [255]}"#, &["254", "255", "256", "-1", "1.5"]), ["254", "null bad", "!", "!", "!"]);
-    assert_eq!(values(r#"{"type": "bool"}"#, &["TRUE", "fAlse", "1", "truer", "falsy"]), ["true", "false", "true", "!", "!"]);
+    assert_eq!(
+        values(r#"{"type": "u8", "bad": [255]}"#, &["254", "255", "256", "-1", "1.5"]),
+        ["254", "null bad", "!", "!", "!"]
+    );
+    assert_eq!(
+        values(r#"{"type": "bool"}"#, &["TRUE", "fAlse", "1", "truer", "falsy"]),
+        ["true", "false", "true", "!", "!"]
+    );
     assert_eq!(
         values(r#"{"type": "text"}"#, &["open", "shut ", "\"a\"\"b\"", "Öl", "inf"]),
         ["\"open\"", "\"shut\"", "\"a\\\"b\"", "\"Öl\"", "\"inf\""]
