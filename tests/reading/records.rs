@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::support::{assert_mentions, record_parser};
+use crate::support::{Chunked, assert_mentions, record_parser};
 
 const HEADER: &str = r#"{"table": {"header": true}}"#;
 
@@ -86,4 +86,15 @@ fn an_untyped_field_loses_nothing() {
         [Ok(serde_json::json!({"a": "007", "b": -12, "c": 2.5, "d": true, "e": "123456789012345678901234567890"}))]
     );
     assert_mentions(values::<BTreeMap<String, String>>(HEADER, "a,a\n1,2\n")[0].as_ref().unwrap_err(), "table.names");
+}
+
+#[test]
+fn recovery_from_a_wrong_ending_takes_a_crlf_whole_in_any_chunks() {
+    let (parser, bytes) = (record_parser(r#"{"dialect": "postgres-text"}"#), b"a\rb\nc\r\nd\r");
+    for size in 1..=bytes.len() {
+        let mut reader = parser.read(Chunked { bytes, sizes: || size });
+        let rows = reader.deserialize::<Vec<String>>();
+        let found: Vec<_> = rows.map(|row| row.map(|cells| cells.concat()).map_err(|error| error.line())).collect();
+        assert_eq!(found, [Ok("a".into()), Err(Some(2)), Ok("d".into())], "in chunks of {size}");
+    }
 }
