@@ -33,7 +33,8 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn twice_the_rows_take_no_more_allocations() {
     let parser = Parser::new(&Spec::from_json(r#"{"time": {"zone": "Europe/Berlin"}}"#).unwrap()).unwrap();
-    let files: [(&str, fn(&str, usize) -> String); 3] = [
+    type Row = fn(&str, usize) -> String;
+    let files: [(&str, Row); 3] = [
         ("time,a,b,c\n", |time, row| format!("{time},{row}.5,,\"on\"\n")),
         ("tag,time,value,quality\n", |time, row| format!("t{},{time},{row}e-30,192\n", row % 50)),
         ("time;a;b\n", |time, row| format!("{time};1.{:03},5;NaN\n", row % 1000)),

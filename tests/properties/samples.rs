@@ -26,7 +26,7 @@ fn file(random: &mut Rng, rows: usize, faults: f32) -> String {
         } else {
             format!("{:.2}", random.f32() * 100.0)
         };
-        let note = if row > rows / 2 && tag % 3 == 0 { "new" } else { "old" };
+        let note = if row > rows / 2 && tag.is_multiple_of(3) { "new" } else { "old" };
         let odd = [
             ",,,,",
             "",

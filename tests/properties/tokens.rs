@@ -7,8 +7,9 @@ use fastrand::Rng;
 use crate::support::{Chunked, record_parser};
 
 type Fields = Vec<Option<String>>;
+type Item = Result<(u64, Fields), String>;
 
-fn all(mut reader: RecordReader<'_, impl Read>) -> (Vec<Result<(u64, Fields), String>>, csv_series::Summary) {
+fn all(mut reader: RecordReader<'_, impl Read>) -> (Vec<Item>, csv_series::Summary) {
     let mut items = Vec::new();
     while let Some(record) = reader.next_record() {
         items.push(

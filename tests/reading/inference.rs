@@ -65,7 +65,7 @@ fn what_the_head_does_not_settle_names_its_key() {
         ("tag,time,value,site\na,2025-01-01 00:00,1,east\n", "layout.rows"),
         ("Report\n2025-01-01 00:00,1\n", "table.header"),
         ("Date, time;v\n2025-01-01, 10:00;5\n", "dialect.delimiter"),
-        ("t\0i\0m\0e\0,\0v\0\n\0001\0,\0002\0\n\0", "encoding"),
+        ("t\0i\0m\0e\0,\0v\0\n\x001\0,\x002\0\n\0", "encoding"),
     ] {
         assert_mentions(&refusal(UTC, text), key);
     }
