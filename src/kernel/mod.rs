@@ -78,6 +78,13 @@ impl Backend {
     }
 }
 
+/// A mask that keeps the first `len` of 32 bytes.
+#[inline(always)]
+pub(crate) fn keeping_first(len: usize) -> Option<&'static [u8; 32]> {
+    static MASKS: [[u8; 32]; 2] = [[0xFF; 32], [0; 32]];
+    MASKS.as_flattened()[32_usize.checked_sub(len)?..].first_chunk()
+}
+
 /// The 64 bytes from `at` on, padded with 0xFF, which no text holds.
 #[inline(always)]
 fn load_64<S: fearless_simd::Simd>(simd: S, text: &[u8], at: usize) -> fearless_simd::u8x64<S> {

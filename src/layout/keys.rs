@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::{HashMap, fast::RandomState};
 
+use crate::kernel::keeping_first;
+
 /// A key of up to 31 bytes, padded with zeros, and its length.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(32))]
@@ -15,12 +17,8 @@ impl ShortKey {
     /// The first `len` bytes of `window`. No byte is handled alone.
     #[inline(always)]
     fn new(window: &[u8; 32], len: usize) -> Option<Self> {
-        static KEPT: [u8; 64] = {
-            let mut kept = [0; 64];
-            kept.split_at_mut(32).0.copy_from_slice(&[0xFF; 32]);
-            kept
-        };
-        let (kept, window) = (KEPT[1 + Self::LONGEST.checked_sub(len)?..][..32].as_chunks().0, window.as_chunks().0);
+        let kept = keeping_first(len).filter(|_| len <= Self::LONGEST)?;
+        let (kept, window) = (kept.as_chunks().0, window.as_chunks().0);
         let word = |at: usize| u64::from_le_bytes(window[at]) & u64::from_le_bytes(kept[at]);
         Some(Self([word(0), word(1), word(2), word(3) | (len as u64) << 56]))
     }

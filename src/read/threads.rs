@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The text of one piece: its samples fit a core's own cache, and taking turns costs little.
-const PIECE: usize = 64 << 10;
+const PIECE: usize = 128 << 10;
 
 /// Returns false to stop the read.
 pub(super) type Consume<'c> = &'c mut (dyn FnMut(Result<&Batch>) -> bool + Send);

@@ -8,7 +8,7 @@ use super::SourcePlan;
 use crate::{Error, ErrorKind, Result, kernel::Utf8Buffer};
 
 /// Large enough to spread the cost of a system call, and small enough to stay in the cache.
-const STEP: usize = 64 << 10;
+const STEP: usize = 128 << 10;
 
 enum Decoding {
     /// These first bytes may still become a byte-order mark.

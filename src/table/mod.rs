@@ -141,7 +141,7 @@ impl Table {
     }
 
     /// Counts the rows from `from` on that are plainly data, and returns the position of the next that may not be.
-    #[inline]
+    #[inline(never)]
     fn skip_ordinary(&mut self, block: Block<'_>, from: usize) -> usize {
         let plan = &*self.plan;
         let Some(body) =
@@ -150,13 +150,14 @@ impl Table {
             return from;
         };
         let width = plan.checks_width.then_some(body.heading.columns.len());
-        let rest = block.part(from..block.len());
-        let is_suspect =
-            |cell| body.repeats.as_ref().is_some_and(|repeats| repeats.suspects(block.text.as_bytes(), cell));
-        let is_ordinary = |(kind, len, first): &_| {
-            *kind == RowKind::Data && width.is_none_or(|width| *len == width) && !is_suspect(*first)
-        };
-        let count = rest.outlines().take_while(is_ordinary).count();
+        let (text, repeats, mut count) = (block.text.as_bytes(), body.repeats.as_ref(), 0);
+        for (kind, len, first) in block.part(from..block.len()).outlines() {
+            let is_ordinary = kind == RowKind::Data && width.is_none_or(|width| len == width);
+            if !is_ordinary || repeats.is_some_and(|repeats| repeats.suspects(text, first)) {
+                break;
+            }
+            count += 1;
+        }
         self.counts.rows += count as u64;
         from + count
     }

@@ -4,6 +4,7 @@
 use super::shape::{Field, Place, Shape, fraction_unit};
 use crate::{
     decimal::eight_digits,
+    kernel::keeping_first,
     sample::{NANOS_PER_DAY, NANOS_PER_SECOND},
 };
 
@@ -59,11 +60,15 @@ impl Stencil {
     }
 }
 
-/// Whether the first `len` bytes are the same, for a text of 8 to 32 bytes. The end, which differs first, goes first.
+/// Whether the first `len` bytes are the same, for a text of 1 to 32 bytes. This compiles to a few vector steps.
 #[inline(always)]
 pub(super) fn repeats(window: &Window, earlier: &Window, len: usize) -> bool {
-    let same = |at: usize| window[at..].first_chunk::<8>() == earlier[at..].first_chunk();
-    (8..=32).contains(&len) && same(len - 8) && (same(0) & same((len - 8).min(8)) & same((len - 8).min(16)))
+    let Some(kept) = keeping_first(len).filter(|_| len > 0) else { return false };
+    let mut differences = [0; 16];
+    for at in 0..16 {
+        differences[at] = (window[at] ^ earlier[at]) & kept[at] | (window[at + 16] ^ earlier[at + 16]) & kept[at + 16];
+    }
+    u128::from_ne_bytes(differences) == 0
 }
 
 #[derive(Clone)]

@@ -20,8 +20,8 @@ use crate::{
     spec::{Base, Bounds},
 };
 
-/// The text of one block: its cells and samples stay in the nearest caches.
-const BLOCK: usize = 16 << 10;
+/// The text of one block: its cells and samples stay in a core's own cache.
+const BLOCK: usize = 64 << 10;
 
 /// How far the field index looks for the end of a row.
 const LONGEST_INDEXED_ROW: usize = 2 << 20;
