@@ -1,6 +1,6 @@
 //! From the cells that name a row's tags to the first of its slots.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::{HashMap, fast::RandomState};
 
@@ -24,11 +24,15 @@ impl ShortKey {
     }
 }
 
-impl Hash for ShortKey {
+/// Hashes the halves of a key apart, so that neither multiplication waits for the other.
+#[derive(Clone, Default)]
+struct KeyHasher([RandomState; 2]);
+
+impl KeyHasher {
     #[inline(always)]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u128(u128::from(self.0[0]) << 64 | u128::from(self.0[1]));
-        state.write_u128(u128::from(self.0[2]) << 64 | u128::from(self.0[3]));
+    fn hash(&self, ShortKey(words): &ShortKey) -> u64 {
+        let half = |at: usize| self.0[at].hash_one(u128::from(words[2 * at]) << 64 | u128::from(words[2 * at + 1]));
+        half(0) ^ half(1)
     }
 }
 
@@ -39,7 +43,7 @@ struct ShortKeys {
     values: Vec<u32>,
     /// Positions in `keys`, or [`Self::VACANT`]. Their number is a power of two, or none.
     buckets: Vec<u32>,
-    hasher: RandomState,
+    hasher: KeyHasher,
 }
 
 impl ShortKeys {
@@ -71,7 +75,7 @@ impl ShortKeys {
             (self.buckets, unplaced) = (vec![Self::VACANT; wanted.next_power_of_two()], 0);
         }
         for (position, key) in self.keys.iter().enumerate().skip(unplaced) {
-            let (bucket, _) = self.find(key, self.hasher.hash_one(key));
+            let (bucket, _) = self.find(key, self.hasher.hash(key));
             self.buckets[bucket] = position as u32;
         }
     }
@@ -101,7 +105,7 @@ impl Keys {
             for ((short, hash), key) in short.iter_mut().zip(&mut hashes).zip(&mut keys) {
                 let (window, len) = key.filter(|&(_, len)| len <= ShortKey::LONGEST).unwrap_or(NO_KEY);
                 if let Some(key) = ShortKey::new(window, len.min(ShortKey::LONGEST)) {
-                    (*short, *hash) = (key, hasher.hash_one(key));
+                    (*short, *hash) = (key, hasher.hash(&key));
                 }
             }
             for (found, (key, &hash)) in found.iter_mut().zip(short.iter().zip(&hashes)) {
@@ -114,7 +118,7 @@ impl Keys {
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {
-            Some(key) => self.short.find(&key, self.short.hasher.hash_one(key)).1,
+            Some(key) => self.short.find(&key, self.short.hasher.hash(&key)).1,
             None => self.long.get(&padded[..len]).copied(),
         }
     }

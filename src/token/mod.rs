@@ -56,6 +56,8 @@ pub(crate) struct Tokenizer {
     waiting: (usize, u32),
     /// The rows that the machine takes when the index last gave up early.
     detour: usize,
+    /// The size of the next block. The first are small, since inference needs only a few rows.
+    block: usize,
     pub multi_line: u64,
     pub unterminated: bool,
     /// What ends the read after the rows so far.
@@ -77,6 +79,7 @@ impl Tokenizer {
             reread: 0,
             waiting: (0, 0),
             detour: 0,
+            block: BLOCK / 8,
             multi_line: 0,
             unterminated: false,
             failure: None,
@@ -108,7 +111,8 @@ impl Tokenizer {
             return 0;
         }
         let mut at = self.resume(text, ended);
-        let (goal, mut starved) = (text.len().min(at + BLOCK), self.carry.skipping);
+        let (goal, mut starved) = (text.len().min(at + self.block), self.carry.skipping);
+        self.block = BLOCK.min(2 * self.block);
         while at < goal && !starved && self.failure.is_none() {
             let mut machine_rows = usize::MAX;
             if let Some(marks) = self.indexable {
