@@ -228,6 +228,11 @@ impl Finder<'_> {
             let is_full =
                 cells.iter().skip(width.max(1) - 1).any(|cell| !cell.is_empty()) && 2 * (others().count() + 1) > width;
             let speaks = speaks_of_time(own);
+            let is_under_names = || {
+                self.lines[..position].last().is_some_and(|above| {
+                    above.row.filled_len() >= width && speaks_of_time(above.row.cell(anchor)) && !self.holds_data(above)
+                })
+            };
             let is_rule = others().all(is_rule_line) && is_rule_line(own);
             (is_full && !is_rule && self.lines[position].row.kind() != RowKind::Fault).then(|| Candidate {
                 position,
@@ -235,7 +240,7 @@ impl Finder<'_> {
                 like_units: own.is_empty()
                     || mostly(is_plainly_unit)
                     || (mostly(may_be_unit)
-                        && (!speaks || may_be_unit(own) || others().chain([own]).any(is_plainly_unit))),
+                        && (!speaks || may_be_unit(own) || is_plainly_unit(own) || is_under_names())),
                 has_numbers: others().any(is_number),
                 like_data: !speaks && own.contains(|letter: char| letter.is_ascii_digit()) && others().any(is_number),
             })

@@ -115,6 +115,10 @@ impl Columns {
         let width = self.len();
         match *column {
             Column::Number(0) => Err(Error::spec(key, "columns count from 1")),
+            // A selection's larger numbers are cut down to this one.
+            Column::Number(i32::MAX) => {
+                refuse(format!("there is no such column: the table has {width}; `*` is the last"))
+            }
             Column::Number(number) if number.unsigned_abs() as usize > width => {
                 refuse(format!("there is no column {number}: the table has {width}; check `dialect.delimiter`"))
             }
@@ -189,9 +193,6 @@ pub(crate) fn ranges(key: &str, selection: &Selection) -> Result<Vec<ColumnRange
             Error::spec(key, format_args!("{text:?} is not like \"2, 4, 7-9, 12-*!2\"; names go in a list"))
         })?,
     };
-    if ranges.iter().any(|range| [&range.from, &range.to].contains(&&Some(Column::Number(i32::MAX)))) {
-        return Err(Error::spec(key, "no table has so many columns; write `*` for the last, as in \"2-*\""));
-    }
     if ranges.iter().any(|range| range.step == Some(0) || [&range.from, &range.to].contains(&&Some(Column::Number(0))))
     {
         return Err(Error::spec(key, "columns and steps count from 1"));

@@ -27,6 +27,10 @@ impl Tokenizer {
                 None => machine.line_end(machine.text.len()).ok()?,
             };
         }
+        if line.next == machine.text.len() && machine.text.ends_with('\r') && !machine.ended {
+            // The LF of a CRLF may lie just past a long row's reach.
+            return None;
+        }
         let first_line = self.line;
         self.line += machine.grammar.count_terminators(&machine.text.as_bytes()[start..place]);
         let shown = &machine.text[if problem == Problem::WrongEnding { start } else { place }..line.end];

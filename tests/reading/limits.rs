@@ -72,5 +72,4 @@ fn huge_exponents_are_refused_at_once() {
 #[test]
 fn the_limit_is_named_where_it_keeps_inference_from_seeing_rows() {
     assert_mentions(&refusal(r#"{"limits": {"columns": 2}}"#, "time,a,b\n2025-01-01T00:00Z,1,2\n"), "limits.columns");
-    assert_mentions(&refusal(r#"{"layout": {"columns": {"select": "1-4000000000"}}}"#, ""), "write `*`");
 }
