@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Result, TagId,
     block::trim,
+    kernel::Backend,
     spec::{QualityColumn, ValueType},
     table::Columns,
     tag::{Named, TagTemplates, Units},
@@ -220,14 +221,33 @@ impl Binding {
     ) -> Result<()> {
         found.clear();
         found.resize(positions.len(), self.first_slot(plan, &rows.at(positions.start), out)?);
-        if self.keyed_by_parent {
-            return Ok(());
+        if !self.keyed_by_parent {
+            self.look_up_all(rows, positions, found, out.backend);
         }
+        Ok(())
+    }
+
+    /// Looks again for the rows from the first of `positions` on, as far as a slot that has just been made serves them.
+    /// In a file sorted by tag, that is all the tag's other rows.
+    pub fn find_slots_again(&mut self, rows: Rows<'_>, positions: Range<usize>, found: &mut [u32], backend: Backend) {
+        let (mut done, mut stretch) = (0, 1);
+        while found.get(done) == Some(&UNMAPPED) {
+            let next = done..found.len().min(done + stretch);
+            let part = positions.start + next.start..positions.start + next.end;
+            self.look_up_all(rows, part, &mut found[next.clone()], backend);
+            if found[next.end - 1] == UNMAPPED {
+                break;
+            }
+            (done, stretch) = (next.end, 2 * stretch);
+        }
+    }
+
+    fn look_up_all(&mut self, rows: Rows<'_>, positions: Range<usize>, found: &mut [u32], backend: Backend) {
         let mut are_all_found = false;
         if let [Cell::Own(column)] = self.key_cells[..] {
             let grid = rows.block.part(positions.clone());
             let (keys, found) = (&self.keys, &mut found[..]);
-            are_all_found = out.backend.widen(
+            are_all_found = backend.widen(
                 #[inline(always)]
                 move || {
                     keys.get_all(
@@ -246,7 +266,6 @@ impl Binding {
         {
             *first = self.look_up(&rows.at(position)).0.unwrap_or(UNMAPPED);
         }
-        Ok(())
     }
 
     /// The row's first slot if it has one, and the length of its key, which is left in `self.key`.

@@ -69,7 +69,12 @@ impl Section {
                     .pop_if(|_| instant == UNUSUAL_TIME)
                     .unwrap_or(Ok(Written::Instant(instant.wrapping_sub(shift))));
                 let position = positions.start + usual.end;
+                let slots = out.slots.slots.len();
                 self.pick(&rows.at(position), Some(written), out).map_err(blame(position))?;
+                if out.slots.slots.len() > slots {
+                    let later = &mut run.first_slots[usual.end + 1..];
+                    self.bindings[0].find_slots_again(rows, position + 1..positions.end, later, out.backend);
+                }
             }
             next = usual.end + 1;
         }
