@@ -343,6 +343,9 @@ impl Clock {
 }
 
 impl Trace {
+    /// After so many times, one that repeats the last adds nothing.
+    const ALL_KEPT: usize = 64;
+
     fn note_number(&mut self, text: &str) {
         // A point is read in any file, so it shows nothing.
         self.numbers.extend(text.contains(',').then(|| text.trim().to_owned()));
@@ -358,7 +361,9 @@ fn read(
 ) -> Result<Written> {
     match trace {
         Some(trace) => {
-            trace.times.extend((!is_date_cell).then(|| trim(text).to_owned()));
+            let is_new =
+                trace.times.len() < Trace::ALL_KEPT || trace.times.last().is_none_or(|last| last != trim(text));
+            trace.times.extend((is_new && !is_date_cell).then(|| trim(text).to_owned()));
             Ok(Written::Instant(0))
         }
         None if is_date_cell => reader.read_date_cells(text),

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The text of one piece: its samples fit a core's own cache, and taking turns costs little.
-const PIECE: usize = 128 << 10;
+const PIECE: usize = 64 << 10;
 
 /// Returns false to stop the read.
 pub(super) type Consume<'c> = &'c mut (dyn FnMut(Result<&Batch>) -> bool + Send);
@@ -64,6 +64,7 @@ fn share<'a>(
     if pipeline.scanner.feed().is_none_or(|feed| feed.end().is_some()) || pipeline.fork().is_none() {
         return true;
     }
+    pipeline.scanner.feed().into_iter().for_each(|feed| feed.take_steps_of(PIECE));
     let terminator = pipeline.scanner.terminator_end();
     let Some(feed) = pipeline.scanner.swap_feed(Feed::over(Utf8Buffer::default())) else { return true };
     let crew = Crew {

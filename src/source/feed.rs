@@ -8,7 +8,7 @@ use super::SourcePlan;
 use crate::{Error, ErrorKind, Result, kernel::Utf8Buffer};
 
 /// Large enough to spread the cost of a system call, and small enough to stay in the cache.
-const STEP: usize = 128 << 10;
+const STEP: usize = 256 << 10;
 
 enum Decoding {
     /// These first bytes may still become a byte-order mark.
@@ -25,6 +25,8 @@ pub(crate) struct Feed<'a> {
     raw: Vec<u8>,
     /// Reads start small, so that a small file needs no large buffer.
     read_size: usize,
+    /// The most that is read or checked at once.
+    step: usize,
     /// Whether all bytes are in the buffer, though some may still be unchecked.
     complete: bool,
     end: Option<Result<()>>,
@@ -49,6 +51,7 @@ impl<'a> Feed<'a> {
             stripped: 0,
             raw: Vec::new(),
             read_size: 4 << 10,
+            step: STEP,
             complete: false,
             end: None,
         }
@@ -88,7 +91,7 @@ impl<'a> Feed<'a> {
 
     /// Checks the next part of a borrowed file. Part by part, it is still in the cache when it is tokenized.
     pub fn look_further(&mut self) {
-        self.check(STEP);
+        self.check(self.step);
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -109,6 +112,10 @@ impl<'a> Feed<'a> {
         self.end.get_or_insert(Err(error));
     }
 
+    pub fn take_steps_of(&mut self, bytes: usize) {
+        (self.step, self.read_size) = (bytes, self.read_size.min(bytes));
+    }
+
     /// Reads once.
     pub fn read_from(&mut self, reader: &mut dyn Read) {
         let size = self.read_size;
@@ -118,7 +125,7 @@ impl<'a> Feed<'a> {
         match reader.read(if direct { self.buffer.room(size) } else { &mut raw }) {
             Ok(0) => self.finish(),
             Ok(count) => {
-                self.read_size = STEP.min(size.max(4 * count));
+                self.read_size = self.step.min(size.max(4 * count));
                 if direct { self.commit(count) } else { self.push(&raw[..count]) }
             }
             Err(error) => self.fail(error.into()),
