@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{Heading, Table, TablePlan, count_of};
 use crate::{
-    Error, Result, Summary,
+    Error, ErrorKind, Result, Summary,
     block::{Block, HeldRows, Index, RowKind, RowRef},
     kernel::{Backend, Utf8Buffer},
     source::{Feed, Inlet},
@@ -131,7 +131,9 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn uncount_tokens(&mut self, positions: Range<usize>) {
         let spans_lines = |row: &RowRef<'_>| self.tokenizer.grammar.find_terminator(row.raw().as_bytes()).is_some();
-        let unread = self.held().part(positions).rows().filter(spans_lines).count() as u64;
+        // The tokenizer counts no row that it finds faulty itself.
+        let is_counted = |row: &RowRef<'_>| row.kind() != RowKind::Fault || row.fault().kind() == ErrorKind::Width;
+        let unread = self.held().part(positions).rows().filter(spans_lines).filter(is_counted).count() as u64;
         (self.tokenizer.multi_line, self.tokenizer.unterminated) =
             (self.tokenizer.multi_line.saturating_sub(unread), false);
     }

@@ -79,9 +79,13 @@ fn threads_give_what_one_thread_gives() {
         let (parser, text) = (parser(spec), file(&mut random, 22_000, faults));
         let expected = everything(parser.slice(text.as_bytes()), 1);
         assert!(expected.0.len() > 5000, "{spec}: {:?}", expected.1.last());
-        assert!(everything(parser.slice(text.as_bytes()), 2) == expected, "{spec} at {faults}");
+        let check = |(samples, errors, summary): (Vec<String>, Vec<String>, Summary)| {
+            assert!(samples == expected.0 && errors == expected.1, "{spec} at {faults}");
+            assert_eq!(summary, expected.2, "{spec} at {faults}");
+        };
+        check(everything(parser.slice(text.as_bytes()), 2));
         let stream = Chunked { bytes: text.as_bytes(), sizes: || random.usize(1..9000) };
-        assert!(everything(parser.read(stream), 4) == expected, "{spec} at {faults}");
+        check(everything(parser.read(stream), 4));
     }
 }
 
