@@ -36,7 +36,7 @@ impl KeyHasher {
     }
 }
 
-/// A table so sparse that the first probe nearly always decides, which halves the time of a general map.
+/// A table so sparse that the first probe nearly always decides, and that takes hashes made ahead of the look-up.
 #[derive(Default)]
 struct ShortKeys {
     keys: Vec<ShortKey>,
