@@ -76,9 +76,18 @@ impl Index {
     }
 
     pub fn store(&mut self, kind: CellKind, text: &str) -> Span {
+        self.store_as(kind, [text])
+    }
+
+    pub fn store_parts<'t>(&mut self, parts: impl IntoIterator<Item = &'t str>) -> Span {
+        self.store_as(CellKind::Text, parts)
+    }
+
+    #[inline]
+    fn store_as<'t>(&mut self, kind: CellKind, parts: impl IntoIterator<Item = &'t str>) -> Span {
         self.arena.push(char::from(kind as u8));
         let start = self.arena.len();
-        self.arena.push_str(text);
+        self.arena.extend(parts);
         Span::new(start | IN_ARENA, self.arena.len() | IN_ARENA)
     }
 
@@ -204,7 +213,17 @@ impl<'b> Block<'b> {
     /// The `N` bytes of the text that start with a cell, if it is there and they are.
     #[inline(always)]
     pub fn window<const N: usize>(&self, cell: Span) -> Option<&'b [u8; N]> {
-        self.text.as_bytes().get(cell.start()..cell.start().saturating_add(N))?.try_into().ok()
+        cell.window(self.text.as_bytes())
+    }
+
+    #[inline(always)]
+    pub fn text_of(&self, cell: Span) -> &'b str {
+        self.index.text_of(self.text, cell)
+    }
+
+    #[inline(always)]
+    pub fn bytes_of(&self, cell: Span) -> &'b [u8] {
+        self.index.bytes_of(self.text, cell)
     }
 
     #[inline(always)]
@@ -262,18 +281,12 @@ impl<'b> RowRef<'b> {
 
     #[inline(always)]
     pub fn text_of(&self, cell: Span) -> &'b str {
-        match self.text.get(cell.start()..cell.end()) {
-            Some(text) => text,
-            None => self.index.stored(cell),
-        }
+        self.index.text_of(self.text, cell)
     }
 
     #[inline(always)]
     pub fn bytes_of(&self, cell: Span) -> &'b [u8] {
-        match self.text.as_bytes().get(cell.start()..cell.end()) {
-            Some(bytes) => bytes,
-            None => self.index.stored(cell).as_bytes(),
-        }
+        self.index.bytes_of(self.text, cell)
     }
 
     #[inline]
@@ -312,11 +325,35 @@ impl<'b> RowRef<'b> {
 }
 
 impl Index {
+    #[inline(always)]
+    fn text_of<'b>(&'b self, text: &'b str, cell: Span) -> &'b str {
+        text.get(cell.start()..cell.end()).unwrap_or_else(|| self.stored(cell))
+    }
+
     #[cold]
     fn stored(&self, cell: Span) -> &str {
-        self.arena.get(cell.start() ^ IN_ARENA..cell.end() ^ IN_ARENA).unwrap_or("")
+        self.arena.get(in_arena(cell)).unwrap_or("")
+    }
+
+    /// This makes no call, so that a loop over cells keeps its values in registers.
+    #[inline(always)]
+    fn bytes_of<'b>(&'b self, text: &'b str, cell: Span) -> &'b [u8] {
+        cell.bytes(text.as_bytes()).unwrap_or_else(|| {
+            rarely();
+            self.arena.as_bytes().get(in_arena(cell)).unwrap_or_default()
+        })
     }
 }
+
+#[inline(always)]
+fn in_arena(cell: Span) -> Range<usize> {
+    cell.start() ^ IN_ARENA..cell.end() ^ IN_ARENA
+}
+
+/// Marks a path as seldom taken.
+#[cold]
+#[inline]
+pub(crate) fn rarely() {}
 
 /// `str::trim`, with a quick way out for the usual cell.
 #[inline]

@@ -1,94 +1,51 @@
-//! The field index: where the fields and rows of plain text end, found 64 bytes at a time with no branch per field.
+//! The field index: where fields and rows end, found 64 bytes at a time with no branch per field.
 
 #![allow(unsafe_code)]
 
-use fearless_simd::{Simd, prelude::*, u8x64, u32x8};
+use fearless_simd::{Simd, prelude::*, u8x32, u16x8, u32x8, u64x4};
 
-use super::{Backend, Span};
-
-/// For each byte of a mask, the positions of its set bits.
-#[repr(align(32))]
-struct SetBits([[u32; 8]; 256]);
-
-static SET_BITS: SetBits = {
-    let mut table = [[0; 8]; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut rest, mut count) = (byte as u8, 0);
-        while rest != 0 {
-            table[byte][count] = rest.trailing_zeros();
-            rest &= rest - 1;
-            count += 1;
-        }
-        byte += 1;
-    }
-    SetBits(table)
+use super::{
+    Backend, Span,
+    masks::{Classifier, Masks, Punctuation, ROUND, Seen},
+    positions::{POSITIONS_ROOM, count_bits, write_positions},
 };
 
-/// The ends of 64 fields, and the surplus of the last vector stored.
-const CHUNK_ROOM: usize = 64 + 8;
-
-/// The chunks of 64 bytes that are classified before their positions are written. Each stage's chain of steps is
-/// short enough for the processor to overlap several chunks, which the whole chain is not.
-const ROUND: usize = 32;
+/// From the second entry on, the ends of a round's fields, counted from its start.
+type Ends = [u16; 1 + POSITIONS_ROOM];
 
 #[derive(Default)]
 pub(crate) struct FieldEnds {
-    /// The position before the first field, then each field's end. Entries past the last row's are stale.
-    ends: Vec<u32>,
     /// For each whole row, the number of fields up to its end. Entries past `row_count` are stale.
     rows: Vec<u32>,
     row_count: usize,
-    /// Whether some field is in quotes, and whether some may not be.
-    pub quoted: bool,
-    pub bare: bool,
-    /// Whether some row may end in a CR.
-    pub has_cr: bool,
-}
-
-/// A bit for each byte of a chunk that ends a field, and for each that ends a row.
-#[derive(Clone, Copy, Default)]
-struct Masks {
-    separators: u64,
-    breaks: u64,
-}
-
-/// What the previous chunk ends with. Each is 0 or 1, but for `in_quotes`, which is no bit or all.
-#[derive(Default)]
-struct Carry {
-    after_cr: u64,
-    after_separator: u64,
-    after_close: u64,
-    in_quotes: u64,
-    /// Non-zero once there has been a quote, a field that starts with none, or a CR.
-    any_quotes: u64,
-    any_bare: u64,
-    any_cr: u64,
-}
-
-impl Carry {
-    /// Whether this text needs to be searched only for delimiters and LFs.
-    #[inline(always)]
-    fn is_plain(&self, text: &[u8], quote: Option<u8>) -> bool {
-        self.after_cr | self.after_close | self.in_quotes == 0
-            && memchr::memchr2(b'\r', quote.unwrap_or(b'\r'), text).is_none()
-    }
+    latest: Seen,
+    /// How far ahead there are bytes that are worth fetching from memory meanwhile.
+    pub fetch_distance: usize,
+    pub seen: Seen,
+    /// The fields that have doubled quotes, each once.
+    pub doubled_quotes: Vec<u32>,
+    /// For each line break in quotes, its row. Both lists rise, and may reach past the last whole row.
+    pub quoted_breaks: Vec<u32>,
 }
 
 impl FieldEnds {
     /// Indexes the whole rows from `from` to the first row end past `goal`, and appends their fields to `cells`,
-    /// still with their quotes, and with the LF of a CRLF before them. It stops before a row that has a quote which
-    /// neither opens nor closes a field, or a line break in quotes.
+    /// still with their quotes, and with the LF of a CRLF before them. It stops before a row with a misplaced quote.
     pub fn index(
         &mut self,
         backend: Backend,
         text: &[u8],
         (from, goal): (usize, usize),
-        marks: (u8, Option<u8>),
+        punctuation: Punctuation,
         cells: &mut Vec<Span>,
     ) {
-        (self.row_count, self.quoted) = (0, false);
-        dispatch!(backend, simd => self.scan(simd, text, (from, goal), marks, cells), ());
+        let base = cells.len();
+        self.row_count = 0;
+        self.doubled_quotes.clear();
+        self.quoted_breaks.clear();
+        dispatch!(backend, simd => self.scan(simd, text, (from, goal), punctuation, cells), ());
+        self.doubled_quotes.dedup();
+        cells.truncate(base + self.row_ends().last().map_or(0, |&fields| fields as usize));
     }
 
     /// For each row just indexed, the number of fields appended up to its end.
@@ -102,170 +59,130 @@ impl FieldEnds {
         simd: S,
         text: &[u8],
         (from, goal): (usize, usize),
-        (delimiter, quote): (u8, Option<u8>),
+        punctuation: Punctuation,
         cells: &mut Vec<Span>,
     ) {
-        // 0xFE is in no text.
-        let marks = [u8x64::splat(simd, delimiter), u8x64::splat(simd, quote.unwrap_or(0xFE))];
-        let mut carry = Carry { after_separator: 1, ..Carry::default() };
-        let (mut round, mut at, mut count, mut done) = ([Masks::default(); ROUND], from, 0, false);
+        let (mut classifier, mut masks) = (Classifier::new(punctuation, self.latest), Masks::default());
+        let (mut ends, base): (Ends, _) = ([0; _], cells.len());
+        let (mut at, mut field_start, mut done) = (from, from, false);
         while !done && at < text.len() {
             let (chunks, rest) = text[at..].as_chunks::<64>();
             let mut padded = [[0xFF; 64]];
             if chunks.is_empty() {
                 padded[0][..rest.len()].copy_from_slice(rest);
             }
-            let chunks = if chunks.is_empty() { &padded } else { chunks };
-            let (chunks, mut len) = (&chunks[..chunks.len().min(ROUND)], 0);
-            if carry.is_plain(chunks.as_flattened(), quote) {
-                for (masks, chunk) in round.iter_mut().zip(chunks) {
-                    let bytes = u8x64::load_array_ref(simd, chunk);
-                    let breaks = bytes.simd_eq(b'\n').to_bitmask();
-                    *masks = Masks { separators: bytes.simd_eq(marks[0]).to_bitmask() | breaks, breaks };
-                }
-                (len, carry.after_separator, carry.any_bare) =
-                    (chunks.len(), round[chunks.len() - 1].separators >> 63, 1);
+            let chunks = if chunks.is_empty() { &padded } else { &chunks[..chunks.len().min(ROUND)] };
+            if self.fetch_distance > 0 {
+                prefetch_round(text.as_ptr().wrapping_add(at + self.fetch_distance));
             }
-            for (masks, chunk) in round.iter_mut().zip(chunks).skip(len) {
-                let is_clean;
-                (*masks, is_clean) = classify(u8x64::load_array_ref(simd, chunk), marks, &mut carry);
-                len += 1;
-                if !is_clean {
-                    done = true;
-                    break;
-                }
-            }
+            let stop = classifier.classify(simd, chunks, &mut masks);
+            let mut len = stop.unwrap_or(chunks.len());
             let past_goal = (goal.saturating_sub(at) / 64).min(len);
-            if let Some(last) = round[past_goal..len].iter().position(|masks| masks.breaks != 0) {
-                (len, done) = (past_goal + last + 1, true);
+            let last = masks.breaks[past_goal..len].iter().position(|&breaks| breaks != 0);
+            (len, done) = (last.map_or(len, |last| past_goal + last + 1), stop.is_some() || last.is_some());
+
+            let count = (cells.len() - base) as u32;
+            if classifier.has_rarities {
+                self.note_rarities(&masks, len, count);
             }
-            count = self.write(simd, &round[..len], at, count);
+            let fields = write_positions(simd, &masks.separators[..len], &mut ends[1..]);
+            self.write_rows(&masks.separators[..len], &masks.breaks[..len], count);
+            if fields > 0 {
+                append_spans(simd, &ends, fields, at, cells);
+                let first = &mut cells[base + count as usize];
+                (*first, field_start) = (Span::new(field_start, first.end()), at + usize::from(ends[fields]) + 1);
+            }
             at += 64 * len;
         }
-        (self.quoted, self.bare, self.has_cr) = (carry.any_quotes != 0, carry.any_bare != 0, carry.any_cr != 0);
-        if let Some(&fields) = self.rows[..self.row_count].last() {
-            self.ends[0] = (from as u32).wrapping_sub(1);
-            let ends = &self.ends[..=fields as usize];
-            let spans = ends.iter().zip(&ends[1..]);
-            cells.extend(spans.map(|(&before, &end)| Span::new(before.wrapping_add(1) as usize, end as usize)));
-        }
+        (self.latest, self.seen) = (classifier.latest, classifier.seen);
     }
 
-    /// Writes the ends of the fields and rows in chunks from `at` on, after `count` fields. Returns the new count.
+    /// For the first `len` chunks of a round that follows so many `fields`.
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, round: &[Masks], at: usize, count: usize) -> usize {
-        let (mut fields, mut rows, mut most_fields, mut most_rows) = (0, 0, 0, 0);
-        for masks in round {
-            let (in_fields, in_rows) = (masks.separators.count_ones(), masks.breaks.count_ones());
-            (fields, rows, most_fields, most_rows) =
-                (fields + in_fields, rows + in_rows, most_fields.max(in_fields), most_rows.max(in_rows));
+    fn note_rarities(&mut self, masks: &Masks, len: usize, fields: u32) {
+        note_owners(&masks.doubled_quotes[..len], &masks.separators, fields, &mut self.doubled_quotes);
+        note_owners(&masks.quoted_breaks[..len], &masks.breaks, self.row_count as u32, &mut self.quoted_breaks);
+    }
+
+    #[inline(always)]
+    fn write_rows(&mut self, separators: &[u64], breaks: &[u64], fields: u32) {
+        let (rows, most) = count_bits(breaks);
+        if self.rows.len() < self.row_count + rows + 4 {
+            self.rows.resize(2 * (self.row_count + rows + 4), 0);
         }
-        // Every chunk is written as if it were the fullest, so that no branch depends on one chunk.
-        let ends = room(&mut self.ends, 1 + count, fields);
-        match most_fields {
-            0..=4 => write_by_counting::<4>(round, at as u32, ends),
-            5..=6 => write_by_counting::<6>(round, at as u32, ends),
-            7..=8 => write_by_counting::<8>(round, at as u32, ends),
-            _ => write_by_table(simd, round, at as u32, ends),
-        }
-        let row_ends = room(&mut self.rows, self.row_count, rows);
-        match most_rows {
+        let room = &mut self.rows[self.row_count..];
+        match most {
             0 => {}
-            1 => write_rows::<1>(round, count as u32, row_ends),
-            2 => write_rows::<2>(round, count as u32, row_ends),
-            _ => write_rows::<4>(round, count as u32, row_ends),
+            1 => write_rows::<1>(separators, breaks, fields, room),
+            2 => write_rows::<2>(separators, breaks, fields, room),
+            _ => write_rows::<4>(separators, breaks, fields, room),
         }
-        self.row_count += rows as usize;
-        count + fields as usize
+        self.row_count += rows;
     }
 }
 
-/// The part of `list` from `used` on, with room for `more` entries and a chunk's surplus.
 #[inline(always)]
-fn room(list: &mut Vec<u32>, used: usize, more: u32) -> &mut [u32] {
-    let needed = used + more as usize + CHUNK_ROOM;
-    if list.len() < needed {
-        list.resize(2 * needed, 0);
+#[allow(unused_unsafe, unused_variables, reason = "both depend on the compiler and the target")]
+fn prefetch_round(start: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    for chunk in 0..ROUND {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has this hint, which reads nothing and takes any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(64 * chunk).cast()) };
     }
-    &mut list[used..]
 }
 
-/// Also returns false if the chunk has something that the index cannot take. Then its rows end before that.
+/// For each bit of `finds`, notes how many `ends` come before it, counting on from `before`.
 #[inline(always)]
-fn classify<S: Simd>(bytes: u8x64<S>, [delimiter, quote]: [u8x64<S>; 2], carry: &mut Carry) -> (Masks, bool) {
-    let (cr, lf, quotes) =
-        (bytes.simd_eq(b'\r').to_bitmask(), bytes.simd_eq(b'\n').to_bitmask(), bytes.simd_eq(quote).to_bitmask());
-    let (mut separators, mut trouble) = (bytes.simd_eq(delimiter).to_bitmask() | cr | lf, 0);
-    let after_separator = std::mem::replace(&mut carry.after_separator, separators >> 63);
-    let ends_crlf = lf & (cr << 1 | std::mem::replace(&mut carry.after_cr, cr >> 63));
-    let mut breaks = (cr | lf) & !ends_crlf;
-    if quotes | carry.in_quotes | carry.after_close != 0 {
-        let inside = prefix_xor(quotes) ^ carry.in_quotes;
-        let closing = quotes & !inside;
-        trouble = (quotes & inside) & !(separators << 1 | after_separator)
-            | (closing << 1 | carry.after_close) & !separators
-            | breaks & inside;
-        separators &= !inside;
-        breaks &= trouble.wrapping_sub(1) & !trouble;
-        (carry.after_close, carry.in_quotes, carry.any_quotes) = (closing >> 63, ((inside as i64) >> 63) as u64, 1);
-    }
-    carry.any_bare |= (separators << 1 | after_separator) & !(ends_crlf | quotes);
-    carry.any_cr |= cr;
-    (Masks { separators: separators & !ends_crlf, breaks }, trouble == 0)
-}
-
-/// For chunks of at most `MOST` fields.
-#[inline(always)]
-fn write_by_counting<const MOST: usize>(round: &[Masks], mut at: u32, mut ends: &mut [u32]) {
-    for masks in round {
-        let mut rest = masks.separators;
-        for end in &mut ends[..MOST] {
-            // SAFETY: `end` is a reference. Being volatile only keeps the compiler from gathering the positions in a
-            // vector, which costs twice as much as storing each.
-            unsafe { std::ptr::write_volatile(end, at + rest.trailing_zeros()) };
-            rest &= rest.wrapping_sub(1);
+fn note_owners(finds: &[u64], ends: &[u64], mut before: u32, owners: &mut Vec<u32>) {
+    for (&(mut finds), ends) in finds.iter().zip(ends) {
+        while finds != 0 {
+            owners.push(before + (ends & (finds - 1) & !finds).count_ones());
+            finds &= finds - 1;
         }
-        (ends, at) = (&mut ends[masks.separators.count_ones() as usize..], at + 64);
+        before += ends.count_ones();
     }
 }
 
+/// Appends a span from each end to the next, for a round that starts `at` this byte. The first has no true start.
 #[inline(always)]
-fn write_by_table<S: Simd>(simd: S, round: &[Masks], at: u32, mut ends: &mut [u32]) {
-    let mut base = u32x8::splat(simd, at);
-    for masks in round {
-        let (room, mut filled) = (&mut ends[..CHUNK_ROOM], 0);
-        for byte in masks.separators.to_le_bytes() {
-            (u32x8::load_array_ref(simd, &SET_BITS.0[usize::from(byte)]) + base).store_slice(&mut room[filled..][..8]);
-            (filled, base) = (filled + byte.count_ones() as usize, base + 8);
+fn append_spans<S: Simd>(simd: S, ends: &Ends, fields: usize, at: usize, cells: &mut Vec<Span>) {
+    // Widens ends 0, 1, 1, 2, 2, 3, 3 and 4 of eight.
+    const PAIRS: [u32; 8] =
+        [0xFFFF_0100, 0xFFFF_0302, 0xFFFF_0302, 0xFFFF_0504, 0xFFFF_0504, 0xFFFF_0706, 0xFFFF_0706, 0xFFFF_0908];
+    let pairs: u8x32<S> = u32x8::load_array(simd, PAIRS).bitcast();
+    let origin: u32x8<S> = u64x4::splat(simd, Span::new(at + 1, at).0).bitcast();
+    let (fields, len) = (fields.min(64 * ROUND), cells.len());
+    cells.reserve(fields.next_multiple_of(8));
+    let (groups, _) = cells.spare_capacity_mut().as_chunks_mut::<8>();
+    for (group, spans) in groups[..fields.div_ceil(8)].iter_mut().enumerate() {
+        for (half, spans) in spans.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let ends = u16x8::from_slice(simd, &ends[8 * group + 4 * half..][..8]);
+            let widened = ends.combine(ends).bitcast::<u8x32<S>>().swizzle_dyn_within_blocks(pairs);
+            let bounds: u64x4<S> = ((widened.bitcast::<u32x8<S>>() & 0xFFFF) + origin).bitcast();
+            *spans = bounds.to_array().map(|bounds| std::mem::MaybeUninit::new(Span(bounds)));
         }
-        ends = &mut ends[filled..];
     }
+    // SAFETY: the loop has written at least `fields` spans at the start of the spare capacity.
+    unsafe { cells.set_len(len + fields) };
 }
 
 /// Takes each chunk's rows `AT_ONCE` at a time.
 #[inline(always)]
-fn write_rows<const AT_ONCE: usize>(round: &[Masks], mut fields: u32, mut rows: &mut [u32]) {
-    for &Masks { separators, mut breaks } in round {
+fn write_rows<const AT_ONCE: usize>(separators: &[u64], breaks: &[u64], mut fields: u32, rows: &mut [u32]) {
+    let mut filled = 0;
+    for (&separators, &(mut breaks)) in separators.iter().zip(breaks) {
         loop {
             let count = (breaks.count_ones() as usize).min(AT_ONCE);
-            for row in &mut rows[..AT_ONCE] {
+            for row in &mut rows[filled..][..AT_ONCE] {
                 *row = fields + (separators & (breaks ^ breaks.wrapping_sub(1))).count_ones();
                 breaks &= breaks.wrapping_sub(1);
             }
-            rows = &mut rows[count..];
+            filled += count;
             if AT_ONCE < 4 || breaks == 0 {
                 break;
             }
         }
         fields += separators.count_ones();
     }
-}
-
-/// Each bit becomes the parity of itself and all lower bits.
-#[inline(always)]
-fn prefix_xor(mut bits: u64) -> u64 {
-    for shift in [1, 2, 4, 8, 16, 32] {
-        bits ^= bits << shift;
-    }
-    bits
 }

@@ -23,14 +23,19 @@ macro_rules! dispatch {
 mod digits;
 mod fields;
 mod lanes;
+mod masks;
 mod numbers;
+mod padding;
+mod positions;
 mod span;
 mod stops;
 mod utf8;
 
 use fearless_simd::Level;
 pub(crate) use fields::FieldEnds;
+pub(crate) use masks::Punctuation;
 pub(crate) use numbers::{NumberScratch, REJECTED};
+pub(crate) use padding::unpad;
 pub(crate) use span::Span;
 pub(crate) use stops::Stops;
 pub(crate) use utf8::Utf8Buffer;

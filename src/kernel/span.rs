@@ -30,6 +30,20 @@ impl Span {
         self.0 as u32 == (self.0 >> 32) as u32
     }
 
+    /// Its bytes, if it lies within the text.
+    #[inline(always)]
+    pub fn bytes(self, text: &[u8]) -> Option<&[u8]> {
+        // An end that is a sum cannot be before the start, which saves a comparison.
+        let len = (self.end() as u32).wrapping_sub(self.start() as u32);
+        text.get(self.start()..self.start().checked_add(len as usize)?)
+    }
+
+    /// The `N` bytes of the text that start with it, if they are there.
+    #[inline(always)]
+    pub fn window<const N: usize>(self, text: &[u8]) -> Option<&[u8; N]> {
+        text.get(self.start()..self.start().checked_add(N)?)?.try_into().ok()
+    }
+
     /// Without its first and last byte if `enclosed`.
     #[inline(always)]
     pub const fn narrowed(self, enclosed: bool) -> Self {

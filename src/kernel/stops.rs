@@ -1,59 +1,95 @@
-//! Finds the next byte of a small set, remembering the other finds among the same 64 bytes.
+//! Finds the bytes of a small set, many at a time, for the state machine to go through.
 
 use fearless_simd::{Simd, prelude::*};
 use memchr::memchr3_iter;
 
-use super::{Backend, load_64};
+use super::{
+    Backend, load_64,
+    masks::ROUND,
+    positions::{POSITIONS_ROOM, write_positions},
+};
 
 pub(crate) struct Stops<'t> {
     backend: Backend,
     set: &'t [u8],
     text: &'t [u8],
+    /// The finds in the `searched` bytes from `base` on, counted from there.
+    found: &'t mut Vec<u16>,
     base: usize,
-    mask: u64,
+    searched: usize,
+    /// The finds that are not known to be before `floor`.
+    ahead: std::ops::Range<usize>,
+    floor: usize,
 }
 
 impl<'t> Stops<'t> {
-    pub fn new(backend: Backend, set: &'t [u8], text: &'t [u8]) -> Self {
-        Self { backend, set, text, base: text.len(), mask: 0 }
+    /// `found` is only storage.
+    pub fn new(backend: Backend, set: &'t [u8], text: &'t [u8], found: &'t mut Vec<u16>) -> Self {
+        found.resize(POSITIONS_ROOM, 0);
+        Self { backend, set, text, found, base: 0, searched: 0, ahead: 0..0, floor: 0 }
     }
 
     /// The position of the first byte of the set from `at` on, or the text's length.
     #[inline(always)]
     pub fn next(&mut self, at: usize) -> usize {
-        let offset = at.wrapping_sub(self.base);
-        if offset < 64 && self.mask >> offset != 0 {
-            return at + (self.mask >> offset).trailing_zeros() as usize;
-        }
-        self.search(if offset < 64 { self.base + 64 } else { at })
+        let (len, (base, found)) = (self.text.len(), self.some_from(at));
+        found.first().map_or(len, |&first| base + usize::from(first))
     }
 
-    fn search(&mut self, mut at: usize) -> usize {
-        let (text, set) = (self.text, self.set);
-        while at < text.len() {
-            let mask = dispatch!(self.backend, simd => vector_mask(simd, text, at, set), memchr_mask(&text[at..], set));
-            if mask != 0 {
-                (self.base, self.mask) = (at, mask);
-                return at + mask.trailing_zeros() as usize;
-            }
-            at += 64;
+    /// The next few finds from `at` on, each as a distance from the position given. None at the end of the text.
+    #[inline(always)]
+    pub fn some_from(&mut self, at: usize) -> (usize, &[u16]) {
+        let is_before = |&&found: &&u16| self.base + usize::from(found) < at;
+        self.ahead.start += self.found[self.ahead.clone()].iter().take_while(is_before).count();
+        if at < self.floor {
+            self.search(at);
+        } else if self.ahead.is_empty() {
+            self.search(at.max(self.base + self.searched));
         }
-        text.len()
+        self.floor = at;
+        (self.base, &self.found[self.ahead.clone()])
+    }
+
+    /// Says that so many of those finds are before `at`, which saves going through them again.
+    #[inline(always)]
+    pub fn pass(&mut self, count: usize, at: usize) {
+        (self.ahead.start, self.floor) = (self.ahead.start + count, at);
+    }
+
+    #[inline(never)]
+    fn search(&mut self, at: usize) {
+        let (text, set, found) = (self.text, self.set, &mut self.found[..]);
+        // The first searches are short, since the machine may be wanted for only one row.
+        let mut chunks = self.searched / 64;
+        (self.base, self.searched, self.ahead) = (at, 0, 0..0);
+        while self.ahead.is_empty() && self.base + self.searched < text.len() {
+            let base = self.base + self.searched;
+            chunks = (2 * chunks).clamp(2, ROUND).min((text.len() - base).div_ceil(64));
+            let count = dispatch!(self.backend, simd => by_vectors(simd, text, (base, chunks), set, found), {
+                by_memchr(&text[base..text.len().min(base + 64 * chunks)], set, found)
+            });
+            (self.base, self.searched, self.ahead) = (base, 64 * chunks, 0..count);
+        }
     }
 }
 
 #[inline(always)]
-fn vector_mask<S: Simd>(simd: S, text: &[u8], at: usize, set: &[u8]) -> u64 {
-    let bytes = load_64(simd, text, at);
-    let mut found = bytes.simd_eq(set[0]);
-    for &byte in &set[1..] {
-        found |= bytes.simd_eq(byte);
+fn by_vectors<S: Simd>(simd: S, text: &[u8], (at, chunks): (usize, usize), set: &[u8], found: &mut [u16]) -> usize {
+    let mut masks = [0; ROUND];
+    for (chunk, mask) in masks[..chunks].iter_mut().enumerate() {
+        let bytes = load_64(simd, text, at + 64 * chunk);
+        let mut hits = bytes.simd_eq(set[0]);
+        for &byte in &set[1..] {
+            hits |= bytes.simd_eq(byte);
+        }
+        *mask = hits.to_bitmask();
     }
-    found.to_bitmask()
+    write_positions(simd, &masks[..chunks], found)
 }
 
-fn memchr_mask(text: &[u8], set: &[u8]) -> u64 {
-    let text = &text[..text.len().min(64)];
+fn by_memchr(text: &[u8], set: &[u8], found: &mut [u16]) -> usize {
     let finds = set.chunks(3).flat_map(|some| memchr3_iter(some[0], some[some.len() / 2], some[some.len() - 1], text));
-    finds.fold(0, |mask, at| mask | 1 << at)
+    let count = found.iter_mut().zip(finds).map(|(found, at)| *found = at as u16).count();
+    found[..count].sort_unstable();
+    count
 }

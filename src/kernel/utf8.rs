@@ -22,8 +22,9 @@ impl<'a> Utf8Buffer<'a> {
     #[inline]
     pub fn text(&self) -> &str {
         // SAFETY: only `check` raises `checked`, over bytes that it validated; `consume` moves `start` to a
-        // character boundary; and `room` moves the range whole and lends only bytes past it.
-        unsafe { std::str::from_utf8_unchecked(&self.bytes[self.start..self.checked]) }
+        // character boundary; and `room` moves the range whole and lends only bytes past it. None of them
+        // lets it leave `bytes`.
+        unsafe { std::str::from_utf8_unchecked(self.bytes.get_unchecked(self.start..self.checked)) }
     }
 
     pub fn consume(&mut self, len: usize) {

@@ -116,7 +116,7 @@ impl Section {
             for (own, cell) in run.qualities.iter_mut().zip(grid.column(column)) {
                 let print = grid.window(cell).and_then(|window| short_fingerprint(window, cell.len()));
                 if print != Some(earlier) {
-                    quality = self.flags.read(grid.row(0).bytes_of(cell)).unwrap_or(Quality::NO_DATA);
+                    quality = self.flags.read(grid.bytes_of(cell)).unwrap_or(Quality::NO_DATA);
                     earlier = print.unwrap_or(u64::MAX);
                 }
                 *own = quality;

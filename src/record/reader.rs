@@ -44,7 +44,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
             return end.map(Err);
         }
         self.next += 1;
-        Some(Ok(Record::new(self.files.scanner.as_ref()?.block().row(self.next - 1), &self.shared)))
+        Some(Ok(Record::new(self.files.scanner.as_ref()?.row(self.next - 1), &self.shared)))
     }
 
     /// Fails with the error that comes before the next record, or with none at the end.

@@ -89,6 +89,11 @@ impl<'a> Feed<'a> {
         self.complete && self.end.is_none()
     }
 
+    /// How much that is.
+    pub fn next_step(&self) -> usize {
+        if self.complete { self.step.min(self.buffer.unchecked()) } else { 0 }
+    }
+
     /// Checks the next part of a borrowed file. Part by part, it is still in the cache when it is tokenized.
     pub fn look_further(&mut self) {
         self.check(self.step);

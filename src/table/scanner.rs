@@ -91,7 +91,13 @@ impl<'a> Scanner<'a> {
         self.held().part(self.current.clone())
     }
 
-    #[inline]
+    /// A row of that block.
+    #[inline(always)]
+    pub fn row(&self, position: usize) -> RowRef<'_> {
+        self.held().row(self.current.start + position)
+    }
+
+    #[inline(always)]
     fn held(&self) -> Block<'_> {
         match (&self.queue, &self.inlet) {
             (None, Inlet::Text(feed)) => Block::new(feed.text(), &self.index),
@@ -185,6 +191,7 @@ impl<'a> Scanner<'a> {
                 if feed.end().is_some() {
                     self.tokenizer.stop_waiting();
                 }
+                self.tokenizer.fetch_ahead(feed.next_step());
                 self.lent = self.tokenizer.scan(feed.text(), matches!(feed.end(), Some(Ok(()))), &mut self.index);
                 if !self.index.rows.is_empty() {
                     if let Some(queue) = &mut self.queue {

@@ -40,7 +40,7 @@ pub(super) fn unescape(grammar: &Grammar, escape: &str, rest: &[u8], out: &mut V
 
 /// A mark after the escape is data. Before anything else the escape itself is.
 fn escape_mark(grammar: &Grammar, escape: &str, rest: &[u8], out: &mut Vec<u8>) -> usize {
-    let tokens = grammar.tokens.iter().map(|(text, _)| &**text);
+    let tokens = grammar.tokens.iter().map(|spelt| &*spelt.text);
     let mut marks = tokens.chain(grammar.quotes.iter().map(String::as_bytes)).chain([&b"\r"[..], b"\n"]);
     let mark = marks.find(|mark| rest.starts_with(mark));
     out.extend_from_slice(mark.unwrap_or(escape.as_bytes()));

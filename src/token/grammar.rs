@@ -2,6 +2,7 @@
 
 use crate::{
     Error, Result,
+    kernel::Punctuation,
     spec::{Base, Delimiter, Dialect, Escape, Quote, Terminator},
 };
 
@@ -23,6 +24,23 @@ pub(super) enum Token {
     Nul,
 }
 
+/// A token with its text.
+#[derive(Clone, Debug)]
+pub(super) struct Spelt {
+    pub text: Box<[u8]>,
+    pub token: Token,
+    /// The text as a number, and the bits of eight bytes that it covers. A longer text has a number that none match.
+    word: (u64, u64),
+}
+
+impl Spelt {
+    fn new(text: &str, token: Token) -> Self {
+        let number = text.bytes().rev().fold(0, |number, byte| number << 8 | u64::from(byte));
+        let word = if text.len() <= 8 { (number, u64::MAX >> (64 - 8 * text.len())) } else { (1, 0) };
+        Self { text: text.as_bytes().into(), token, word }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Grammar {
     pub base: Base,
@@ -40,11 +58,11 @@ pub(crate) struct Grammar {
     pub trim: bool,
     pub skip_empty_lines: bool,
     /// The longest first.
-    pub(super) tokens: Vec<(Box<[u8]>, Token)>,
+    pub(super) tokens: Vec<Spelt>,
     /// The first bytes of the tokens.
     pub(super) stops: Vec<u8>,
-    /// The delimiter, if it is one byte that starts no other token. Otherwise 0xFF, which is in no text.
-    pub(super) lone_delimiter: u8,
+    /// By byte, where in `tokens` the longest that starts with it is, or else 255.
+    longest_tokens: Box<[u8; 256]>,
 }
 
 impl Grammar {
@@ -95,7 +113,7 @@ impl Grammar {
             skip_empty_lines: dialect.skip_empty_lines.unwrap_or(matches!(base, Base::Default | Base::Tsv)),
             tokens: Vec::new(),
             stops: Vec::new(),
-            lone_delimiter: 0xFF,
+            longest_tokens: Box::new([u8::MAX; 256]),
         };
         grammar.check()?;
         grammar.list_tokens();
@@ -155,8 +173,8 @@ impl Grammar {
     }
 
     fn list_tokens(&mut self) {
-        let mut tokens: Vec<(Box<[u8]>, Token)> = Vec::new();
-        let mut add = |text: &str, token| tokens.push((text.as_bytes().into(), token));
+        let mut tokens = Vec::new();
+        let mut add = |text: &str, token| tokens.push(Spelt::new(text, token));
         self.delimiters().into_iter().for_each(|text| add(text, Token::Delimiter));
         self.terminators.iter().for_each(|text| add(text, Token::Terminator));
         self.escape.iter().for_each(|text| add(text, Token::Escape));
@@ -166,28 +184,41 @@ impl Grammar {
         if self.is_postgres() {
             add("\0", Token::Nul);
         }
-        tokens.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
-        self.stops = tokens.iter().map(|(text, _)| text[0]).collect();
-        if let Separator::Marks(marks) = &self.separator
-            && let &[byte] = marks[0].as_bytes()
-            && self.stops.iter().filter(|&&stop| stop == byte).count() == 1
-        {
-            self.lone_delimiter = byte;
+        tokens.sort_by_key(|spelt| std::cmp::Reverse(spelt.text.len()));
+        self.stops = tokens.iter().map(|spelt| spelt.text[0]).collect();
+        for (position, &first) in self.stops.iter().enumerate().rev() {
+            self.longest_tokens[usize::from(first)] = position.try_into().unwrap_or(u8::MAX);
         }
         self.stops.sort_unstable();
         self.stops.dedup();
         self.tokens = tokens;
     }
 
-    /// The delimiter and the quote, if the field index can serve this dialect.
-    pub(super) fn indexable(&self) -> Option<(u8, Option<u8>)> {
+    /// The token that these bytes start with, if it is short and none that starts alike is longer.
+    #[inline(always)]
+    pub(super) fn plain_token(&self, bytes: &[u8; 8]) -> Option<&Spelt> {
+        let spelt = self.tokens.get(usize::from(self.longest_tokens[usize::from(bytes[0])]))?;
+        (spelt.word.0 == spelt.word.1 & u64::from_le_bytes(*bytes)).then_some(spelt)
+    }
+
+    #[inline(always)]
+    pub(super) fn may_start_token(&self, byte: u8) -> bool {
+        self.longest_tokens[usize::from(byte)] != u8::MAX
+    }
+
+    /// Nothing if the field index cannot serve this dialect.
+    pub(super) fn indexable(&self) -> Option<Punctuation> {
         let plain = self.usual_endings && !self.is_postgres() && self.escape.is_none() && self.null.is_none();
         let quote = match &self.quotes[..] {
             [] => None,
             [quote] if quote.len() == 1 => Some(quote.as_bytes()[0]),
             _ => return None,
         };
-        (plain && self.lone_delimiter != 0xFF && self.delimiters().len() == 1).then_some((self.lone_delimiter, quote))
+        let Separator::Marks(marks) = &self.separator else { return None };
+        let ([_], &[delimiter]) = (&marks[..], marks[0].as_bytes()) else { return None };
+        // A quote after padding opens a field, and one in a comment opens nothing.
+        let (has_literal_quotes, has_quoted_breaks) = (!self.trim, self.comment.is_none());
+        plain.then_some(Punctuation { delimiter, quote, has_literal_quotes, has_quoted_breaks })
     }
 
     /// The position and length of the first terminator in `text`.

@@ -2,10 +2,10 @@
 
 use memchr::memchr2;
 
-use super::{Grammar, Separator, escape::unescape, grammar::Token};
+use super::{Grammar, Separator, escape::unescape, grammar::Token, is_space, space::{trim_all, trimmed}};
 use crate::{
     block::{CellKind, Index, NULL},
-    kernel::{Span, Stops},
+    kernel::{Backend, Span, Stops},
     spec::Base,
 };
 
@@ -48,6 +48,7 @@ pub(super) struct Machine<'m> {
     pub text: &'m str,
     /// Whether the file ends where `text` does.
     pub ended: bool,
+    pub backend: Backend,
     pub stops: Stops<'m>,
     pub index: &'m mut Index,
     /// The current field so far, where it differs from the raw text.
@@ -64,47 +65,74 @@ impl Machine<'_> {
         self.may_span = false;
         let mut at = match &grammar.separator {
             Separator::Marks(_) => start,
-            Separator::Whitespace => self.skip_blanks(start),
+            Separator::Whitespace => skip_blanks(self.text.as_bytes(), start),
             Separator::Widths(widths) => return self.fixed_row(start, widths),
         };
         let room = self.index.cells.len().saturating_add(most_cells);
         let quote_starts = [0, 1].map(|which| grammar.quotes.get(which).map_or(0xFF, |quote| quote.as_bytes()[0]));
         loop {
-            // The usual field: nothing in it has a meaning, and a delimiter of one byte ends it.
-            let stop = self.stops.next(at);
-            let after = match self.text.as_bytes().get(at..=stop) {
-                Some(&[first, .., last, next] | &[first @ last, next])
-                    if next == grammar.lone_delimiter
-                        && !quote_starts.contains(&first)
-                        && (!grammar.trim || (first.is_ascii_graphic() && last.is_ascii_graphic())) =>
-                {
-                    self.push_plain(at, stop);
-                    After::Field(stop + 1)
-                }
-                _ => self.field(at, quote_starts)?,
+            at = match (grammar.trim, matches!(grammar.separator, Separator::Whitespace)) {
+                (false, false) => self.plain_fields::<false, false>(at, quote_starts, room),
+                (true, false) => self.plain_fields::<true, false>(at, quote_starts, room),
+                (false, true) => self.plain_fields::<false, true>(at, quote_starts, room),
+                (true, true) => self.plain_fields::<true, true>(at, quote_starts, room),
             };
-            if self.index.cells.len() > room {
+            if self.index.cells.len() >= room {
                 return Err(Halt::Fault { problem: Problem::TooManyColumns, at: start, seen: at });
             }
-            match after {
+            match self.field(at, quote_starts)? {
                 After::Field(next) => at = next,
                 After::Row(end) => return Ok(end),
             }
         }
     }
 
+    /// Takes the usual fields, in which nothing has a meaning, until there are `room` cells. Returns
+    /// where the first that it leaves starts, which is the row's last at the latest.
     #[inline(always)]
-    fn push_plain(&mut self, start: usize, end: usize) {
-        let is_null =
-            |null: &String| null.len() == end - start && begins(&self.text.as_bytes()[start..], null.as_bytes());
-        let cell = if self.grammar.null.as_ref().is_some_and(is_null) { NULL } else { Span::new(start, end) };
-        self.index.cells.push(cell);
+    fn plain_fields<const TRIM: bool, const BLANKS: bool>(
+        &mut self,
+        mut at: usize,
+        quote_starts: [u8; 2],
+        room: usize,
+    ) -> usize {
+        let (grammar, whole, cells) = (self.grammar, self.text, &mut self.index.cells);
+        let (text, null) = (whole.as_bytes(), grammar.null.as_deref());
+        while cells.len() < room {
+            let ((base, stops), mut passed) = (self.stops.some_from(at), 0);
+            let stops = &stops[..stops.len().min(room - cells.len())];
+            while let Some(stop) = stops.get(passed).map(|&stop| base + usize::from(stop)) {
+                if stop < at {
+                    passed += 1;
+                    continue;
+                }
+                let token = Span::new(stop, stop).window(text).and_then(|bytes| grammar.plain_token(bytes));
+                let Some(delimiter) = token.filter(|spelt| spelt.token == Token::Delimiter) else { break };
+                let cell = if TRIM { trimmed(whole, Span::new(at, stop)) } else { Span::new(at, stop) };
+                let next = if BLANKS { skip_blanks(text, stop) } else { stop + delimiter.text.len() };
+                // Blanks before the row's end part no fields.
+                let may_end_row = BLANKS && text.get(next).is_none_or(|&byte| grammar.may_start_token(byte));
+                if may_end_row || quote_starts.contains(&text[cell.start()]) {
+                    break;
+                }
+                cells.push(unless_null(cell, text, null));
+                (at, passed) = (next, if BLANKS { stops.len().min(passed + next - stop) } else { passed + 1 });
+            }
+            let goes_on = passed > 0 && passed == stops.len();
+            self.stops.pass(passed, at);
+            if !goes_on {
+                break;
+            }
+        }
+        at
     }
 
     #[inline(always)]
     fn token_at(&self, at: usize) -> Option<(Token, usize)> {
         let rest = &self.text.as_bytes()[at..];
-        self.grammar.tokens.iter().find(|(text, _)| begins(rest, text)).map(|(text, token)| (*token, text.len()))
+        let quick = rest.first_chunk().and_then(|bytes| self.grammar.plain_token(bytes));
+        let spelt = quick.or_else(|| self.grammar.tokens.iter().find(|spelt| begins(rest, &spelt.text)))?;
+        Some((spelt.token, spelt.text.len()))
     }
 
     /// What follows the field, if it ends at `at`.
@@ -112,7 +140,7 @@ impl Machine<'_> {
     fn boundary(&self, at: usize, token: Option<(Token, usize)>) -> Result<Option<After>, Halt> {
         Ok(match token {
             Some((Token::Delimiter, _)) if matches!(self.grammar.separator, Separator::Whitespace) => {
-                let next = self.skip_blanks(at);
+                let next = skip_blanks(self.text.as_bytes(), at);
                 Some(self.row_end(next, self.token_at(next))?.map_or(After::Field(next), After::Row))
             }
             Some((Token::Delimiter, len)) => Some(After::Field(at + len)),
@@ -128,11 +156,6 @@ impl Machine<'_> {
             _ if self.ended => Ok(Some(RowEnd { end: at, next: at })),
             _ => Err(Halt::Starved),
         }
-    }
-
-    #[inline]
-    fn skip_blanks(&self, at: usize) -> usize {
-        at + self.text.as_bytes()[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
     }
 
     /// Skips white space that is no delimiter or terminator.
@@ -193,7 +216,7 @@ impl Machine<'_> {
             at = from + self.text.get(from..at).map_or(at - from, |rest| rest.trim_end_matches(is_space).len());
         }
         if from == start || (!quoted && self.grammar.null.as_deref().map(str::as_bytes) == Some(&bytes[start..at])) {
-            self.push_plain(start, at);
+            self.index.cells.push(unless_null(Span::new(start, at), bytes, self.grammar.null.as_deref()));
         } else {
             self.push_copied(start, from, at)?;
         }
@@ -291,7 +314,7 @@ impl Machine<'_> {
     /// A short line has fewer cells. Text past the last width is one more cell, so that it is not lost unseen.
     fn fixed_row(&mut self, start: usize, widths: &[usize]) -> Result<RowEnd, Halt> {
         let line = self.line_end(start)?;
-        let (text, mut at) = (self.text, start);
+        let (text, first_cell, mut at) = (self.text, self.index.cells.len(), start);
         let is_ascii = text[start..line.end].is_ascii();
         for (column, &width) in widths.iter().chain([&usize::MAX]).enumerate() {
             let rest = &text[at..line.end];
@@ -303,29 +326,36 @@ impl Machine<'_> {
             if (column > 0 && rest.is_empty()) || (column == widths.len() && rest.trim().is_empty()) {
                 break;
             }
-            let (mut first, mut end) = (at, at + len);
-            if self.grammar.trim {
-                first = end - rest[..len].trim_start_matches(is_space).len();
-                end = first + text[first..end].trim_end_matches(is_space).len();
-            }
-            self.push_plain(first, end);
+            self.index.cells.push(Span::new(at, at + len));
             at += len;
+        }
+        let cells = &mut self.index.cells[first_cell..];
+        if self.grammar.trim {
+            trim_all(self.backend, text, cells);
+        }
+        if let null @ Some(_) = self.grammar.null.as_deref() {
+            cells.iter_mut().for_each(|cell| *cell = unless_null(*cell, text.as_bytes(), null));
         }
         Ok(line)
     }
+}
+
+#[inline(always)]
+fn unless_null(cell: Span, text: &[u8], null: Option<&str>) -> Span {
+    let is_null = |null: &str| null.len() == cell.len() && begins(&text[cell.start()..], null.as_bytes());
+    if null.is_some_and(is_null) { NULL } else { cell }
+}
+
+/// Most runs of blanks are a few spaces, which this counts with no branch.
+#[inline(always)]
+fn skip_blanks(text: &[u8], at: usize) -> usize {
+    let spaces = |word: &[u8; 16]| (u128::from_le_bytes(*word) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8;
+    let at = at + text[at..].first_chunk().map_or(0, spaces) as usize;
+    at + text[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }
 
 /// `starts_with` without a call, for marks of a byte or two.
 #[inline(always)]
 fn begins(text: &[u8], mark: &[u8]) -> bool {
     text.len() >= mark.len() && text.iter().zip(mark).all(|(a, b)| a == b)
-}
-
-/// Java's `Character.isWhitespace`, which leaves the no-break spaces alone.
-#[inline]
-pub(crate) fn is_space(letter: char) -> bool {
-    match letter {
-        '!'..='~' | '\u{85}' | '\u{A0}' | '\u{2007}' | '\u{202F}' => false,
-        _ => letter.is_whitespace() || ('\x1C'..='\x1F').contains(&letter),
-    }
 }

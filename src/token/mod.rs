@@ -4,27 +4,26 @@
 
 mod escape;
 mod grammar;
+mod indexed;
 mod machine;
 mod recovery;
+mod space;
 
 use std::sync::Arc;
 
 pub(crate) use grammar::{Grammar, Separator};
-pub(crate) use machine::is_space;
 use machine::{Halt, Machine, Problem, RowEnd};
+pub(crate) use space::is_space;
 
 use crate::{
     Error, ErrorKind,
-    block::{Index, Row, RowKind},
-    kernel::{Backend, FieldEnds, Span, Stops},
+    block::{Index, RowKind},
+    kernel::{Backend, FieldEnds, Punctuation, Span, Stops},
     spec::{Base, Bounds},
 };
 
 /// The text of one block: its cells and samples stay in a core's own cache.
 const BLOCK: usize = 64 << 10;
-
-/// How far the field index looks for the end of a row.
-const LONGEST_INDEXED_ROW: usize = 2 << 20;
 
 /// What the last row leaves to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,9 +42,10 @@ pub(crate) struct Tokenizer {
     pub grammar: Arc<Grammar>,
     bounds: Bounds,
     backend: Backend,
-    indexable: Option<(u8, Option<u8>)>,
+    indexable: Option<Punctuation>,
     field_ends: FieldEnds,
-    copy: Vec<u8>,
+    /// Storage for the machine's copy of a field, and for its stops.
+    scratch: (Vec<u8>, Vec<u16>),
     carry: Carry,
     /// The line on which the next row starts.
     pub line: u64,
@@ -72,7 +72,7 @@ impl Tokenizer {
             bounds,
             backend,
             field_ends: FieldEnds::default(),
-            copy: Vec::new(),
+            scratch: Default::default(),
             carry: Carry::default(),
             line: 1,
             consumed: 0,
@@ -115,9 +115,9 @@ impl Tokenizer {
         self.block = BLOCK.min(2 * self.block);
         while at < goal && !starved && self.failure.is_none() {
             let mut machine_rows = usize::MAX;
-            if let Some(marks) = self.indexable {
+            if let Some(punctuation) = self.indexable {
                 let rows_before = index.rows.len();
-                at = self.indexed_rows(text, (at, goal), marks, index);
+                at = self.indexed_rows(text, (at, goal), punctuation, index);
                 self.detour = if index.rows.len() - rows_before < 4 { 64.min(2 * self.detour + 1) } else { 1 };
                 machine_rows = self.detour;
             }
@@ -148,6 +148,11 @@ impl Tokenizer {
             self.waiting.0 = text.len();
         }
         wait
+    }
+
+    /// Says that the text goes on this far in memory that has not been touched yet.
+    pub fn fetch_ahead(&mut self, distance: usize) {
+        self.field_ends.fetch_distance = distance;
     }
 
     /// Lets the next scan try the unfinished row whatever has arrived.
@@ -184,62 +189,6 @@ impl Tokenizer {
         }
     }
 
-    /// Takes rows from the field index, up to the first that needs the machine.
-    fn indexed_rows(
-        &mut self,
-        whole: &str,
-        (from, goal): (usize, usize),
-        marks: (u8, Option<u8>),
-        index: &mut Index,
-    ) -> usize {
-        let text = whole.as_bytes();
-        let (base, longest) = (index.cells.len(), self.bounds.record_bytes.min(self.bounds.field_bytes));
-        let reach = &text[..text.len().min(from + LONGEST_INDEXED_ROW)];
-        self.field_ends.index(self.backend, reach, (from, goal), marks, &mut index.cells);
-        let row_ends = self.field_ends.row_ends();
-        let list_rows = if self.field_ends.has_cr { list_rows::<true> } else { list_rows::<false> };
-        let first_row = index.rows.len();
-        let mut first = base + row_ends.last().map_or(0, |&count| count as usize);
-        let mut at = list_rows(text, from, (base, row_ends), self.line, index);
-        let is_past_limit = |row: &Row| row.raw.len() > longest || row.cell_count as usize > self.bounds.columns;
-        let may_be_past_limit = at - from > longest || first - base > self.bounds.columns;
-        if let Some(position) =
-            may_be_past_limit.then(|| index.rows[first_row..].iter().position(is_past_limit)).flatten()
-        {
-            (at, first) =
-                (index.rows[first_row + position].raw.start(), index.rows[first_row + position].first_cell as usize);
-            index.rows.truncate(first_row + position);
-        }
-        if let Some(mark) = self.grammar.comment.as_deref().map(str::as_bytes) {
-            let is_comment =
-                |row: &&mut Row| text[row.raw.start()] == mark[0] && text[row.raw.start()..].starts_with(mark);
-            index.rows[first_row..].iter_mut().filter(is_comment).for_each(|row| row.kind = RowKind::Comment);
-        }
-        if first > base {
-            self.carry.after_cr = at == text.len() && text[at - 1] == b'\r';
-        }
-        self.line += (index.rows.len() - first_row) as u64;
-        index.cells.truncate(first);
-        if self.grammar.trim {
-            let is_graphic = |at: usize| text.get(at).is_some_and(u8::is_ascii_graphic);
-            for cell in &mut index.cells[base..] {
-                if !(is_graphic(cell.start()) & is_graphic(cell.end().wrapping_sub(1))) {
-                    let kept = whole[cell.start()..cell.end()].trim_start_matches(is_space);
-                    let start = cell.end() - kept.len();
-                    *cell = Span::new(start, start + kept.trim_end_matches(is_space).len());
-                }
-            }
-        }
-        match (marks.1.filter(|_| self.field_ends.quoted), &mut index.cells[base..]) {
-            (Some(quote), cells) if self.field_ends.bare => {
-                cells.iter_mut().for_each(|cell| *cell = cell.narrowed(text.get(cell.start()) == Some(&quote)));
-            }
-            (Some(_), cells) => cells.iter_mut().for_each(|cell| *cell = cell.narrowed(true)),
-            (None, _) => {}
-        }
-        at
-    }
-
     /// Reads up to `count` rows with the machine. Also returns whether it stopped for lack of text.
     fn machine_rows(
         &mut self,
@@ -252,9 +201,10 @@ impl Tokenizer {
         if at >= goal {
             return (at, false);
         }
-        let (grammar, mut copy) = (self.grammar.clone(), std::mem::take(&mut self.copy));
-        let stops = Stops::new(self.backend, &grammar.stops, text.as_bytes());
-        let mut machine = Machine { grammar: &grammar, text, ended, stops, index, copy: &mut copy, may_span: false };
+        let (grammar, backend, (mut copy, mut found)) =
+            (self.grammar.clone(), self.backend, std::mem::take(&mut self.scratch));
+        let stops = Stops::new(backend, &grammar.stops, text.as_bytes(), &mut found);
+        let mut machine = Machine { grammar: &grammar, text, ended, backend, stops, index, copy: &mut copy, may_span: false };
         // A row may have its longest text and then a terminator, and the machine must see what follows a CR.
         let reach = self.bounds.record_bytes + grammar.terminators[0].len() + 4;
         let mut starved = false;
@@ -289,7 +239,7 @@ impl Tokenizer {
                 break;
             }
         }
-        self.copy = copy;
+        self.scratch = (copy, found);
         (at, starved)
     }
 
@@ -353,29 +303,3 @@ impl Tokenizer {
     }
 }
 
-/// Makes rows of the cells from `base` on, which the field index has appended. Returns where the next row starts.
-#[inline(never)]
-fn list_rows<const CRLF: bool>(
-    text: &[u8],
-    mut at: usize,
-    (base, row_ends): (usize, &[u32]),
-    mut line: u64,
-    index: &mut Index,
-) -> usize {
-    let (Index { rows, cells, .. }, mut first_cell) = (index, base as u32);
-    let (cells, next_start) =
-        (&mut cells[..], |end: usize| end + 1 + usize::from(CRLF && text.get(end..end + 2) == Some(b"\r\n")));
-    let after_last = row_ends.last().map_or(at, |&count| next_start(cells[base + count as usize - 1].end()));
-    rows.extend(row_ends.iter().map(move |&row_end| {
-        let next_cell = base as u32 + row_end;
-        let raw = Span::new(at, cells[next_cell as usize - 1].end());
-        if CRLF {
-            cells[first_cell as usize] = Span::new(at, cells[first_cell as usize].end());
-        }
-        let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
-        let row = Row { line, raw, first_cell, cell_count: next_cell - first_cell, fault: 0, kind };
-        (at, first_cell, line) = (next_start(raw.end()), next_cell, line + 1);
-        row
-    }));
-    after_last
-}

@@ -1,0 +1,86 @@
+//! From bit masks to the positions of their bits, with no branch per bit.
+
+#![allow(unsafe_code)]
+
+use fearless_simd::{Simd, prelude::*, u16x8};
+
+use super::masks::ROUND;
+
+/// For each byte of a mask, the positions of its set bits.
+#[repr(align(16))]
+struct SetBits([[u16; 8]; 256]);
+
+static SET_BITS: SetBits = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (mut rest, mut count) = (byte as u8, 0);
+        while rest != 0 {
+            table[byte][count] = rest.trailing_zeros() as u16;
+            rest &= rest - 1;
+            count += 1;
+        }
+        byte += 1;
+    }
+    SetBits(table)
+};
+
+/// The positions of 64 bits, and the surplus of the last vector stored.
+const CHUNK_ROOM: usize = 64 + 8;
+
+pub(super) const POSITIONS_ROOM: usize = 64 * ROUND + CHUNK_ROOM;
+
+/// The bits in all the masks, and in the fullest.
+#[inline(always)]
+pub(super) fn count_bits(masks: &[u64]) -> (usize, u32) {
+    let (mut all, mut most) = (0, 0);
+    for mask in masks {
+        (all, most) = (all + mask.count_ones(), most.max(mask.count_ones()));
+    }
+    (all as usize, most)
+}
+
+/// Writes the positions of the set bits of up to a round of masks, and returns their number.
+/// Every chunk is written as if it were the fullest, so that no branch depends on one chunk.
+#[inline(always)]
+pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16]) -> usize {
+    let (count, most) = count_bits(masks);
+    match most {
+        0..=4 => write_by_counting::<4>(masks, positions),
+        5..=6 => write_by_counting::<6>(masks, positions),
+        7..=8 => write_by_counting::<8>(masks, positions),
+        _ => write_by_table(simd, masks, positions),
+    }
+    count
+}
+
+/// For chunks of at most `MOST` bits.
+#[inline(always)]
+fn write_by_counting<const MOST: usize>(masks: &[u64], positions: &mut [u16]) {
+    let (mut filled, mut at) = (0, 0);
+    for &mask in masks {
+        let mut rest = mask;
+        for position in &mut positions[filled % (64 * ROUND)..][..MOST] {
+            // SAFETY: `position` is a reference. Being volatile only keeps the compiler from gathering the positions in a
+            // vector, which costs twice as much as storing each.
+            unsafe { std::ptr::write_volatile(position, (at + rest.trailing_zeros()) as u16) };
+            rest &= rest.wrapping_sub(1);
+        }
+        (filled, at) = (filled + mask.count_ones() as usize, at + 64);
+    }
+}
+
+#[inline(always)]
+fn write_by_table<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16]) {
+    // What is hidden from the compiler stays in one register or is loaded by the byte, which takes fewer steps.
+    let (mut base, step) = (u16x8::splat(simd, 0), u16x8::splat(simd, std::hint::black_box(8)));
+    let mut before = 0;
+    for &mask in masks {
+        let (room, mut filled) = (&mut positions[before % (64 * ROUND)..][..CHUNK_ROOM], 0);
+        for byte in std::hint::black_box(mask.to_le_bytes()) {
+            (u16x8::load_array_ref(simd, &SET_BITS.0[usize::from(byte)]) + base).store_slice(&mut room[filled..][..8]);
+            (filled, base) = (filled + u64::from(byte).count_ones() as usize, base + step);
+        }
+        before += mask.count_ones() as usize;
+    }
+}

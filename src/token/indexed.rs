@@ -1,0 +1,127 @@
+//! Makes rows of what the field index finds, as the state machine would have.
+
+use super::{Tokenizer, space::trim_all};
+use crate::{
+    block::{Index, Row, RowKind},
+    kernel::{Punctuation, Span},
+};
+
+/// How far the field index looks for the end of a row.
+const LONGEST_INDEXED_ROW: usize = 2 << 20;
+
+impl Tokenizer {
+    /// Takes rows from the field index, up to the first that needs the machine. Returns where the next starts.
+    pub(super) fn indexed_rows(
+        &mut self,
+        whole: &str,
+        (from, goal): (usize, usize),
+        punctuation: Punctuation,
+        index: &mut Index,
+    ) -> usize {
+        let text = whole.as_bytes();
+        let (first_row, base) = (index.rows.len(), index.cells.len());
+        let longest = self.bounds.record_bytes.min(self.bounds.field_bytes);
+        let reach = &text[..text.len().min(from + LONGEST_INDEXED_ROW).min(goal + longest)];
+        self.field_ends.index(self.backend, reach, (from, goal), punctuation, &mut index.cells);
+        let list_rows = if self.field_ends.seen.cr { list_rows::<true> } else { list_rows::<false> };
+        let mut at = list_rows(text, from, (base, self.field_ends.row_ends()), self.line, index);
+
+        let is_past_limit = |row: &Row| row.raw.len() > longest || row.cell_count as usize > self.bounds.columns;
+        if (at - from > longest || index.cells.len() - base > self.bounds.columns)
+            && let Some(position) = index.rows[first_row..].iter().position(is_past_limit)
+        {
+            let row = index.rows[first_row + position];
+            index.rows.truncate(first_row + position);
+            index.cells.truncate(row.first_cell as usize);
+            at = row.raw.start();
+        }
+        let rows = &mut index.rows[first_row..];
+        if let Some(mark) = self.grammar.comment.as_deref().map(str::as_bytes) {
+            let is_comment =
+                |row: &&mut Row| text[row.raw.start()] == mark[0] && text[row.raw.start()..].starts_with(mark);
+            rows.iter_mut().filter(is_comment).for_each(|row| row.kind = RowKind::Comment);
+        }
+        if !rows.is_empty() {
+            self.carry.after_cr = at == text.len() && text[at - 1] == b'\r';
+        }
+        self.count_lines(rows);
+        if self.grammar.trim {
+            trim_all(self.backend, whole, &mut index.cells[base..]);
+        }
+        if let Some(quote) = punctuation.quote.filter(|_| self.field_ends.seen.quotes) {
+            self.unquote(whole, quote, base, index);
+        }
+        at
+    }
+
+    /// Moves rows down by the line breaks in the quotes above them.
+    fn count_lines(&mut self, rows: &mut [Row]) {
+        let owners = &self.field_ends.quoted_breaks;
+        let owners = &owners[..owners.partition_point(|&row| (row as usize) < rows.len())];
+        self.line += (rows.len() + owners.len()) as u64;
+        if owners.is_empty() {
+            return;
+        }
+        // Each row first holds its own breaks, so that no branch depends on a row.
+        let mut line = rows[0].line;
+        rows.iter_mut().for_each(|row| row.line = 0);
+        owners.iter().for_each(|&row| rows[row as usize].line += 1);
+        for row in rows {
+            let breaks = std::mem::replace(&mut row.line, line);
+            (line, self.multi_line) = (line + breaks + 1, self.multi_line + u64::from(breaks > 0));
+        }
+    }
+
+    fn unquote(&self, whole: &str, quote: u8, base: usize, index: &mut Index) {
+        let (text, cells) = (whole.as_bytes(), &mut index.cells[base..]);
+        if self.field_ends.seen.bare {
+            cells.iter_mut().for_each(|cell| *cell = cell.narrowed(text.get(cell.start()) == Some(&quote)));
+        } else {
+            self.backend.widen(
+                #[inline(always)]
+                || cells.iter_mut().for_each(|cell| *cell = cell.narrowed(true)),
+            );
+        }
+        for &field in &self.field_ends.doubled_quotes {
+            let Some(&cell) = index.cells.get(base + field as usize) else { break };
+            index.cells[base + field as usize] = index.store_parts(undoubled(&whole[cell.start()..cell.end()], quote));
+        }
+    }
+}
+
+/// The parts of a text that are left without the second quote of each pair.
+fn undoubled(mut text: &str, quote: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let len = memchr::memchr(quote, text.as_bytes()).map_or(text.len(), |at| at + 1);
+        let part = &text[..len];
+        text = text.get(len + 1..).unwrap_or_default();
+        (len > 0).then_some(part)
+    })
+}
+
+/// Makes rows of the cells from `base` on, which the field index has appended. Returns where the next row starts.
+#[inline(never)]
+fn list_rows<const CRLF: bool>(
+    text: &[u8],
+    mut at: usize,
+    (base, row_ends): (usize, &[u32]),
+    mut line: u64,
+    index: &mut Index,
+) -> usize {
+    let (Index { rows, cells, .. }, mut first_cell) = (index, base as u32);
+    let (cells, next_start) =
+        (&mut cells[..], |end: usize| end + 1 + usize::from(CRLF && text.get(end..end + 2) == Some(b"\r\n")));
+    let after_last = row_ends.last().map_or(at, |&count| next_start(cells[base + count as usize - 1].end()));
+    rows.extend(row_ends.iter().map(move |&row_end| {
+        let next_cell = base as u32 + row_end;
+        let raw = Span::new(at, cells[next_cell as usize - 1].end());
+        if CRLF {
+            cells[first_cell as usize] = Span::new(at, cells[first_cell as usize].end());
+        }
+        let kind = if raw.is_empty() { RowKind::Blank } else { RowKind::Data };
+        let row = Row { line, raw, first_cell, cell_count: next_cell - first_cell, fault: 0, kind };
+        (at, first_cell, line) = (next_start(raw.end()), next_cell, line + 1);
+        row
+    }));
+    after_last
+}
