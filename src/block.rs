@@ -273,6 +273,12 @@ impl<'b> RowRef<'b> {
         self.cells.get(column).copied().unwrap_or(Span::EMPTY)
     }
 
+    /// As [`Block::window`].
+    #[inline(always)]
+    pub fn window<const N: usize>(&self, column: usize) -> Option<&'b [u8; N]> {
+        self.span(column).window(self.text.as_bytes())
+    }
+
     /// So many cells of the block from this column on, which may reach into later rows.
     #[inline(always)]
     pub fn cells_from<const N: usize>(&self, column: usize) -> Option<&'b [Span; N]> {
@@ -332,28 +338,17 @@ impl Index {
 
     #[cold]
     fn stored(&self, cell: Span) -> &str {
-        self.arena.get(in_arena(cell)).unwrap_or("")
+        self.arena.get(cell.start() ^ IN_ARENA..cell.end() ^ IN_ARENA).unwrap_or("")
     }
 
-    /// This makes no call, so that a loop over cells keeps its values in registers.
     #[inline(always)]
     fn bytes_of<'b>(&'b self, text: &'b str, cell: Span) -> &'b [u8] {
-        cell.bytes(text.as_bytes()).unwrap_or_else(|| {
-            rarely();
-            self.arena.as_bytes().get(in_arena(cell)).unwrap_or_default()
-        })
+        match text.as_bytes().get(..cell.end()) {
+            Some(through_cell) => &through_cell[cell.start()..],
+            None => self.stored(cell).as_bytes(),
+        }
     }
 }
-
-#[inline(always)]
-fn in_arena(cell: Span) -> Range<usize> {
-    cell.start() ^ IN_ARENA..cell.end() ^ IN_ARENA
-}
-
-/// Marks a path as seldom taken.
-#[cold]
-#[inline]
-pub(crate) fn rarely() {}
 
 /// `str::trim`, with a quick way out for the usual cell.
 #[inline]

@@ -62,7 +62,7 @@ struct Details {
     file: Option<Arc<str>>,
     line: Option<u64>,
     column: Option<usize>,
-    column_name: Option<Arc<str>>,
+    column_name: Option<Box<str>>,
     found: Option<String>,
     ends_read: bool,
     samples_before: u64,
@@ -167,9 +167,9 @@ impl Error {
     }
 
     /// `index` counts from 0.
-    pub(crate) fn at_column(mut self, index: usize, name: Option<&Arc<str>>) -> Self {
+    pub(crate) fn at_column(mut self, index: usize, name: Option<&str>) -> Self {
         self.0.column = Some(index + 1);
-        self.0.column_name = name.cloned();
+        self.0.column_name = name.map(Box::from);
         self
     }
 

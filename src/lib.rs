@@ -13,6 +13,7 @@ mod error;
 mod infer;
 mod kernel;
 mod layout;
+mod lookup;
 #[cfg(any(doc, doctest))]
 pub mod manual;
 mod pattern;
@@ -25,6 +26,7 @@ pub mod spec;
 mod table;
 mod tag;
 mod template;
+mod texts;
 mod timestamp;
 mod token;
 mod value;

@@ -392,5 +392,5 @@ fn default_moment(at: At<'_>) -> Result<Moment> {
 }
 
 fn claim(draft: Draft, at: At<'_>, out: &mut Output) -> Result<TagId> {
-    out.registry.claim(&Claim { tag: draft.into_tag(at)?, matched: None }).map(|(id, _)| id)
+    out.registry.claim(Claim { tag: draft.into_tag(at)?, matched: None }).map(|(id, _)| id)
 }

@@ -62,7 +62,7 @@ impl Glimpse {
 
     /// By its name where that is its own, so that a saved spec survives a new column.
     fn refer(&self, column: usize) -> Column {
-        let name = &*self.columns.names[column];
+        let name = &self.columns.names[column];
         let is_own = name.parse::<usize>().is_err() && self.columns.named(name) == [column];
         if is_own { name.into() } else { Column::Number(column as i32 + 1) }
     }
@@ -162,7 +162,7 @@ impl Glimpse {
 
     /// `rows` where the header plainly says so, and else `columns`.
     pub fn find_layout(&self, spec: &mut Spec) -> Result<()> {
-        let roles: Vec<_> = self.columns.names.iter().take(64).map(|name| Role::of(name)).collect();
+        let roles: Vec<_> = self.columns.names.iter().take(64).map(Role::of).collect();
         let only = |role| {
             let mut columns =
                 (0..roles.len()).filter(|&column| roles[column] == Some(role) && !self.used.contains(&column));

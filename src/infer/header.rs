@@ -10,6 +10,7 @@ use crate::{
     layout::FilePlan,
     spec::{Column, Header, HeaderRole, Names, Spec},
     table::{Columns, cells_of, loose},
+    texts::Texts,
     timestamp::{Look, Notation},
     value::{is_default_marker, is_number, parse_bool},
 };
@@ -73,7 +74,7 @@ impl Finder<'_> {
         })
     }
 
-    fn cells(&self, line: &Line<'_>) -> Vec<String> {
+    fn cells(&self, line: &Line<'_>) -> Texts {
         cells_of(line.row, &self.plan.grammar, self.plan.layout.bounds)
     }
 
@@ -178,9 +179,9 @@ impl Finder<'_> {
         let mut from = 0;
         for (strays, &first) in data.iter().enumerate() {
             let found = self.names_row(from..first, anchor, width);
-            if let Some(found) = found.filter(|&found| {
-                strays == 0 || self.cells(&self.lines[found]).get(anchor).is_some_and(|cell| speaks_of_time(cell))
-            }) {
+            if let Some(found) = found
+                .filter(|&found| strays == 0 || self.cells(&self.lines[found]).get(anchor).is_some_and(speaks_of_time))
+            {
                 return Ok(Some(found));
             }
             from = first + 1;
@@ -216,13 +217,13 @@ impl Finder<'_> {
         }
         let candidate = |position: usize| {
             let cells = self.cells(&self.lines[position]);
-            let own = cells.get(anchor).map_or("", String::as_str);
+            let own = cells.or_empty(anchor);
             let others = || {
                 cells
                     .iter()
                     .enumerate()
                     .filter(|&(column, cell)| column != anchor && !cell.is_empty())
-                    .map(|(_, cell)| cell.as_str())
+                    .map(|(_, cell)| cell)
             };
             let mostly = |test: fn(&str) -> bool| 2 * others().filter(|cell| test(cell)).count() > others().count();
             let is_full =
@@ -303,7 +304,7 @@ impl Finder<'_> {
             if cells == names {
                 break;
             }
-            let is_unit = !roles.contains(&HeaderRole::Unit) && !cells.iter().all(|cell| is_rule_line(cell));
+            let is_unit = !roles.contains(&HeaderRole::Unit) && !cells.iter().all(is_rule_line);
             roles.resize((line.number - self.lines[header].number) as usize, HeaderRole::Skip);
             roles.push(if is_unit { HeaderRole::Unit } else { HeaderRole::Skip });
         }

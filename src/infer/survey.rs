@@ -1,7 +1,5 @@
 //! Runs the layout over the head, to see the very cells that a read will take for times, flags and values.
 
-use std::collections::BTreeMap;
-
 use super::{format, head::Head, marks::MarkEvidence};
 use crate::{
     Error, ErrorKind, Result,
@@ -18,8 +16,9 @@ pub(super) struct Survey {
     plan: FilePlan,
     sections: Vec<Surveyed>,
     marks: MarkEvidence,
-    /// By record type, then by the key under `by_name` or `by_tag`: what the values show.
-    types: BTreeMap<Option<usize>, BTreeMap<String, Option<ValueType>>>,
+    out: Output,
+    /// By slot, the type that its values show.
+    shown: Vec<Option<ValueType>>,
     rows: u64,
     faults: usize,
     /// What ended the survey. The read will meet it again, in its place.
@@ -27,12 +26,8 @@ pub(super) struct Survey {
 }
 
 /// The type of a tag that shows values of both these types.
-fn joined(a: Option<ValueType>, b: Option<ValueType>) -> Option<ValueType> {
-    [ValueType::AutoNumber, ValueType::AutoText, ValueType::AutoBool]
-        .into_iter()
-        .map(Some)
-        .find(|shown| [a, b].contains(shown))
-        .flatten()
+fn joined(a: ValueType, b: ValueType) -> ValueType {
+    [ValueType::AutoNumber, ValueType::AutoText].into_iter().find(|shown| [a, b].contains(shown)).unwrap_or(a)
 }
 
 impl Survey {
@@ -41,6 +36,7 @@ impl Survey {
         let mut pipeline = Pipeline::new(&plan, head.inlet(), name.cloned(), head.backend);
         pipeline.converter = pipeline.converter.surveying();
         let mut out = Output::new(plan.layout.bounds, head.backend);
+        out.slots.names = Some(Default::default());
         let (mut marks, mut shown, mut faults) = (MarkEvidence::default(), Vec::new(), 0);
         let mut inspect = |out: &Output, block: Block<'_>| {
             faults += out.batch.errors.len();
@@ -49,7 +45,7 @@ impl Survey {
                 let (slot, shown) = (&out.slots.slots[position as usize], &mut shown[position as usize]);
                 let is_settled = *shown == Some(ValueType::AutoNumber) || slot.value_type != ValueType::Auto;
                 let shows_marks = needs_marks
-                    && !slot.rule.has_own_marks
+                    && !slot.style.rule.has_own_marks
                     && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
                 if let Some(Content::Text(text, _)) =
                     (shows_marks || !is_settled).then(|| out.content(position, row, cell))
@@ -58,10 +54,8 @@ impl Survey {
                         && std::ptr::eq(text, crate::block::trim(row.text_of(cell)));
                     let is_number = shows_marks && is_in_file && marks.add(text);
                     if !is_settled {
-                        *shown = joined(
-                            *shown,
-                            Some(if is_number { ValueType::AutoNumber } else { ValueType::shown_by(text) }),
-                        );
+                        let own = if is_number { ValueType::AutoNumber } else { ValueType::shown_by(text) };
+                        *shown = Some(shown.map_or(own, |earlier| joined(earlier, own)));
                     }
                 }
             }
@@ -72,27 +66,10 @@ impl Survey {
                 end => break end.err(),
             }
         };
-
-        let mut types = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for (position, slot) in out.slots.slots.iter().enumerate().filter(|(_, slot)| slot.revision.is_ok()) {
-            let by_tag = plan
-                .layout
-                .sections
-                .iter()
-                .any(|section| section.record_type == slot.record_type && section.tags_vary_by_row());
-            let key = match &slot.rule.name {
-                _ if by_tag => out.registry.table.get(out.slots.tags[position]).to_string(),
-                Some(key) => key.clone(),
-                None => slot.name.to_string(),
-            };
-            if slot.value_type == ValueType::Auto {
-                let known = types.entry(slot.record_type).or_default().entry(key).or_default();
-                *known = joined(*known, shown.get(position).copied().flatten());
-            }
-        }
+        shown.resize(out.slots.slots.len(), None);
         let (rows, sections) = (pipeline.scanner.counts().rows, pipeline.converter.surveyed());
         sections.iter().flat_map(|section| &section.trace.numbers).for_each(|number| _ = marks.add(number));
-        Self { plan, sections, marks, types, rows, faults, failure }
+        Self { plan, sections, marks, out, shown, rows, faults, failure }
     }
 
     /// From 0 to 1: how many of the rows are whole and have a readable time.
@@ -119,7 +96,7 @@ impl Survey {
     }
 
     /// Fills in formats, marks, types and the quality scheme.
-    pub fn complete(mut self, spec: &mut Spec) -> Result<()> {
+    pub fn complete(self, spec: &mut Spec) -> Result<()> {
         let is_semicolon_file = matches!(&self.plan.grammar.separator, Separator::Marks(marks) if marks.iter().any(|mark| mark.trim() == ";"));
         let mut completed = Vec::new();
         for ((section, plan), surveyed) in
@@ -135,7 +112,7 @@ impl Survey {
                 (values.decimal, values.thousands) = (Some(marks.decimal.into()), marks.thousands.map(char::from));
             }
             if values.value_type.is_none() {
-                write_types(&mut values, plan, self.types.remove(&plan.record_type).unwrap_or_default());
+                self.write_types(&mut values, plan);
             }
             if plan.has_flags() && is_unset(&quality) {
                 if surveyed.has_binary_flags {
@@ -160,24 +137,46 @@ impl Survey {
         }
         Ok(())
     }
+
+    fn write_types(&self, values: &mut spec::Values, plan: &SectionPlan) {
+        let (slots, by_tag) = (&self.out.slots, plan.tags_vary_by_row());
+        let untyped = slots.slots.iter().zip(&self.shown).enumerate().filter(|(_, (slot, _))| {
+            slot.revision.is_ok() && slot.value_type == ValueType::Auto && slot.style.record_type == plan.record_type
+        });
+        let mut types = untyped.clone().map(|(_, (_, shown))| *shown).peekable();
+        let all_numbers = types.peek().is_some() && types.all(|shown| shown == Some(ValueType::AutoNumber));
+        if all_numbers && plan.has_tag_per_column() && !by_tag {
+            values.value_type = Some(ValueType::AutoNumber);
+            return;
+        }
+        values.value_type = Some(ValueType::Auto);
+        let key = |position: usize| match (&slots.slots[position].style.rule.name, &slots.names) {
+            _ if by_tag => self.out.registry.table.get(slots.tags[position]).to_string(),
+            (Some(key), _) => key.clone(),
+            (None, names) => names.as_ref().map_or("", |names| &names[position]).to_owned(),
+        };
+        let mut types: Vec<_> = untyped.filter_map(|(position, (_, shown))| Some((key(position), (*shown)?))).collect();
+        types.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        types.dedup_by(|later, first| {
+            let is_same = later.0 == first.0;
+            first.1 = if is_same { joined(first.1, later.1) } else { first.1 };
+            is_same
+        });
+        if by_tag {
+            values.by_tag = types.into_iter().chain(std::mem::take(&mut values.by_tag)).collect();
+            return;
+        }
+        let mut stated = std::mem::take(&mut values.by_name);
+        let typed = |(key, shown)| {
+            let mut own: spec::Values = stated.remove(&key).unwrap_or_default();
+            own.value_type.get_or_insert(shown);
+            (key, own)
+        };
+        values.by_name = types.into_iter().map(typed).collect();
+        values.by_name.extend(stated);
+    }
 }
 
 pub(super) fn lacks_marks(values: &spec::Values) -> bool {
     values.decimal.is_none() && values.thousands.is_none()
-}
-
-fn write_types(values: &mut spec::Values, plan: &SectionPlan, types: BTreeMap<String, Option<ValueType>>) {
-    let all_numbers = !types.is_empty() && types.values().all(|&shown| shown == Some(ValueType::AutoNumber));
-    if all_numbers && plan.has_tag_per_column() && !plan.tags_vary_by_row() {
-        values.value_type = Some(ValueType::AutoNumber);
-        return;
-    }
-    values.value_type = Some(ValueType::Auto);
-    for (key, shown) in types.into_iter().filter_map(|(key, shown)| Some((key, shown?))) {
-        if plan.tags_vary_by_row() {
-            values.by_tag.entry(key).or_insert(shown);
-        } else {
-            values.by_name.entry(key).or_default().value_type.get_or_insert(shown);
-        }
-    }
 }

@@ -72,9 +72,6 @@ impl FieldEnds {
                 padded[0][..rest.len()].copy_from_slice(rest);
             }
             let chunks = if chunks.is_empty() { &padded } else { &chunks[..chunks.len().min(ROUND)] };
-            if self.fetch_distance > 0 {
-                prefetch_round(text.as_ptr().wrapping_add(at + self.fetch_distance));
-            }
             let stop = classifier.classify(simd, chunks, &mut masks);
             let mut len = stop.unwrap_or(chunks.len());
             let past_goal = (goal.saturating_sub(at) / 64).min(len);
@@ -85,7 +82,8 @@ impl FieldEnds {
             if classifier.has_rarities {
                 self.note_rarities(&masks, len, count);
             }
-            let fields = write_positions(simd, &masks.separators[..len], &mut ends[1..]);
+            let upcoming = text.as_ptr().wrapping_add(at + self.fetch_distance.max(64 * ROUND));
+            let fields = write_positions(simd, &masks.separators[..len], &mut ends[1..], upcoming);
             self.write_rows(&masks.separators[..len], &masks.breaks[..len], count);
             if fields > 0 {
                 append_spans(simd, &ends, fields, at, cells);
@@ -118,17 +116,6 @@ impl FieldEnds {
             _ => write_rows::<4>(separators, breaks, fields, room),
         }
         self.row_count += rows;
-    }
-}
-
-#[inline(always)]
-#[allow(unused_unsafe, unused_variables, reason = "both depend on the compiler and the target")]
-fn prefetch_round(start: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    for chunk in 0..ROUND {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has this hint, which reads nothing and takes any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(64 * chunk).cast()) };
     }
 }
 

@@ -76,7 +76,8 @@ impl Classifier {
                 || self.unquoted::<S, true>(simd, chunks, masks));
         let stop = if is_unquoted { None } else { self.quoted(simd, chunks, masks) };
         let (seen, latest) = (self.seen, self.latest);
-        self.seen = Seen { cr: seen.cr | latest.cr, quotes: seen.quotes | latest.quotes, bare: seen.bare | latest.bare };
+        self.seen =
+            Seen { cr: seen.cr | latest.cr, quotes: seen.quotes | latest.quotes, bare: seen.bare | latest.bare };
         stop
     }
 

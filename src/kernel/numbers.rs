@@ -59,9 +59,35 @@ impl NumberScratch {
             (_, true) => run!(3, true),
         }
         // A kernel stays for a while, as long as it reads nearly everything.
-        (self.look, self.calls) = ((rejected.len() <= cells.len() / 32).then_some((dress, words)), self.calls.wrapping_add(1));
+        (self.look, self.calls) =
+            ((rejected.len() <= cells.len() / 32).then_some((dress, words)), self.calls.wrapping_add(1));
         rest_out.fill(REJECTED);
         rejected.extend((cells.len() - rest.len()) as u32..cells.len() as u32);
+    }
+
+    /// Also rejects those of the numbers just read that are among `markers`.
+    pub fn reject(&mut self, backend: Backend, markers: &[f64], numbers: &mut [u64]) {
+        const AT_ONCE: usize = 16;
+        let rejected = &mut self.rejected;
+        backend.widen(
+            #[inline(always)]
+            || {
+                for &marker in markers {
+                    let is_marker = |bits: u64| f64::from_bits(bits) == marker;
+                    for (first, numbers) in (0..).step_by(AT_ONCE).zip(numbers.chunks_mut(AT_ONCE)) {
+                        let whole = numbers.first_chunk::<AT_ONCE>();
+                        if whole.is_none_or(|whole| whole.iter().fold(false, |any, &bits| any | is_marker(bits))) {
+                            for (position, bits) in (first..).zip(numbers).filter(|(_, bits)| is_marker(**bits)) {
+                                *bits = REJECTED;
+                                rejected.push(position);
+                            }
+                        }
+                    }
+                }
+            },
+        );
+        // This sort merges runs that are in order.
+        rejected.sort();
     }
 }
 

@@ -42,23 +42,25 @@ pub(super) fn count_bits(masks: &[u64]) -> (usize, u32) {
 
 /// Writes the positions of the set bits of up to a round of masks, and returns their number.
 /// Every chunk is written as if it were the fullest, so that no branch depends on one chunk.
+/// Meanwhile as much text is fetched into the cache, from `upcoming` on.
 #[inline(always)]
-pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16]) -> usize {
+pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) -> usize {
     let (count, most) = count_bits(masks);
     match most {
-        0..=4 => write_by_counting::<4>(masks, positions),
-        5..=6 => write_by_counting::<6>(masks, positions),
-        7..=8 => write_by_counting::<8>(masks, positions),
-        _ => write_by_table(simd, masks, positions),
+        0..=4 => write_by_counting::<4>(masks, positions, upcoming),
+        5..=6 => write_by_counting::<6>(masks, positions, upcoming),
+        7..=8 => write_by_counting::<8>(masks, positions, upcoming),
+        _ => write_by_table(simd, masks, positions, upcoming),
     }
     count
 }
 
 /// For chunks of at most `MOST` bits.
 #[inline(always)]
-fn write_by_counting<const MOST: usize>(masks: &[u64], positions: &mut [u16]) {
+fn write_by_counting<const MOST: usize>(masks: &[u64], positions: &mut [u16], upcoming: *const u8) {
     let (mut filled, mut at) = (0, 0);
     for &mask in masks {
+        prefetch(upcoming.wrapping_add(at as usize));
         let mut rest = mask;
         for position in &mut positions[filled % (64 * ROUND)..][..MOST] {
             // SAFETY: `position` is a reference. Being volatile only keeps the compiler from gathering the positions in a
@@ -71,16 +73,27 @@ fn write_by_counting<const MOST: usize>(masks: &[u64], positions: &mut [u16]) {
 }
 
 #[inline(always)]
-fn write_by_table<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16]) {
-    // What is hidden from the compiler stays in one register or is loaded by the byte, which takes fewer steps.
+fn write_by_table<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) {
+    // Hidden, so that the compiler keeps the steps in registers.
     let (mut base, step) = (u16x8::splat(simd, 0), u16x8::splat(simd, std::hint::black_box(8)));
     let mut before = 0;
-    for &mask in masks {
+    for (chunk, &mask) in masks.iter().enumerate() {
+        prefetch(upcoming.wrapping_add(64 * chunk));
         let (room, mut filled) = (&mut positions[before % (64 * ROUND)..][..CHUNK_ROOM], 0);
-        for byte in std::hint::black_box(mask.to_le_bytes()) {
+        for byte in mask.to_le_bytes() {
             (u16x8::load_array_ref(simd, &SET_BITS.0[usize::from(byte)]) + base).store_slice(&mut room[filled..][..8]);
             (filled, base) = (filled + u64::from(byte).count_ones() as usize, base + step);
         }
         before += mask.count_ones() as usize;
+    }
+}
+
+#[inline(always)]
+#[allow(unused_unsafe, unused_variables, reason = "both depend on the compiler and the target")]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this hint, which reads nothing and takes any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }

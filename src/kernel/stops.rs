@@ -84,7 +84,7 @@ fn by_vectors<S: Simd>(simd: S, text: &[u8], (at, chunks): (usize, usize), set: 
         }
         *mask = hits.to_bitmask();
     }
-    write_positions(simd, &masks[..chunks], found)
+    write_positions(simd, &masks[..chunks], found, text.as_ptr().wrapping_add(at + 64 * chunks))
 }
 
 fn by_memchr(text: &[u8], set: &[u8], found: &mut [u16]) -> usize {

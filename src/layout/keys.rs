@@ -70,7 +70,7 @@ impl ShortKeys {
         self.keys.push(key);
         self.values.push(value);
         // A large table is kept denser, since missing the cache costs more than probing does.
-        let wanted = (16 * self.keys.len()).clamp(512, 1 << 16).max(2 * self.keys.len());
+        let wanted = (16 * self.keys.len()).clamp(64, 1 << 16).max(2 * self.keys.len());
         if self.buckets.len() < wanted {
             (self.buckets, unplaced) = (vec![Self::VACANT; wanted.next_power_of_two()], 0);
         }
@@ -114,7 +114,7 @@ impl Keys {
         }
     }
 
-    /// The key is the first `len` bytes of `padded`, which has 32 more.
+    /// The key is the first `len` bytes of `padded`, which has at least 32.
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {

@@ -9,6 +9,7 @@ mod context;
 pub(crate) mod folds;
 mod hierarchy;
 mod keys;
+mod naming;
 mod output;
 mod pipeline;
 mod plan;

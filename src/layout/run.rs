@@ -1,9 +1,9 @@
-//! Picks the values of consecutive rows column by column: all their times, then their slots, then their flags.
+//! Picks the values of consecutive rows column by column: all their times, then their flags, then their slots.
 //! Each is a tight loop, and only the rows that are unusual in one of them are then taken one by one.
 
 use std::ops::Range;
 
-use super::{Output, binding::UNMAPPED, context::Rows, section::Section};
+use super::{Output, context::Rows, section::Section};
 use crate::{
     Error, Quality, Result,
     quality::short_fingerprint,
@@ -15,7 +15,7 @@ use crate::{
 pub(super) struct Run {
     /// With the shift added, or [`UNUSUAL_TIME`].
     pub instants: Vec<i64>,
-    /// Or [`UNMAPPED`], which here also stands for slots that are still to be made.
+    /// As far as they have been needed.
     pub first_slots: Vec<u32>,
     /// Or "no data", which here also stands for an unknown flag.
     pub qualities: Vec<Quality>,
@@ -42,18 +42,22 @@ impl Section {
         }
         let mut run = std::mem::take(&mut self.run);
         self.find_times(&mut run, rows, positions.clone());
-        self.bindings[0]
-            .find_slots(&self.plan, rows, positions.clone(), &mut run.first_slots, out)
-            .map_err(blame(positions.start))?;
+        run.first_slots.clear();
         self.find_qualities(&mut run, rows, positions.clone());
 
-        let (mut next, shift) = (0, self.plan.time.shift);
+        let (mut next, mut timely, shift) = (0, 0, self.plan.time.shift);
         while next < positions.len() {
-            let usual = next..next
-                + out.backend.widen(
-                    #[inline(always)]
-                    || run.usual_rows(next),
-                );
+            if timely <= next {
+                timely = next
+                    + out.backend.widen(
+                        #[inline(always)]
+                        || run.usual_rows(next),
+                    );
+            }
+            // Slots are made only for rows that cannot end the read, so that no tag comes from beyond its end.
+            let (naming, whole) = (&mut self.bindings[0].naming, (rows, positions.clone()));
+            let (end, named) = naming.find_slots(&self.plan, whole, next..timely, &mut run.first_slots, out);
+            let usual = next..end;
             if !usual.is_empty() {
                 let binding = &self.bindings[0];
                 out.see(binding.lane, run.instants[usual.start] - shift);
@@ -63,18 +67,14 @@ impl Section {
                     out.count_unmapped(rows.block.row(positions.start + position), binding.unmapped.iter().copied());
                 }
             }
+            named.map_err(blame(positions.start + usual.end))?;
             if let Some(&instant) = run.instants.get(usual.end) {
                 let written = run
                     .unusual_times
                     .pop_if(|_| instant == UNUSUAL_TIME)
                     .unwrap_or(Ok(Written::Instant(instant.wrapping_sub(shift))));
                 let position = positions.start + usual.end;
-                let slots = out.slots.slots.len();
                 self.pick(&rows.at(position), Some(written), out).map_err(blame(position))?;
-                if out.slots.slots.len() > slots {
-                    let later = &mut run.first_slots[usual.end + 1..];
-                    self.bindings[0].find_slots_again(rows, position + 1..positions.end, later, out.backend);
-                }
             }
             next = usual.end + 1;
         }
@@ -126,7 +126,7 @@ impl Section {
 }
 
 impl Run {
-    /// How many rows from this one on are usual.
+    /// How many rows from this one on are usual in their times and flags.
     #[inline(always)]
     fn usual_rows(&self, from: usize) -> usize {
         const AT_ONCE: usize = 32;
@@ -141,7 +141,6 @@ impl Run {
     #[inline(always)]
     fn are_usual<const N: usize>(&self, from: usize) -> bool {
         !(self.instants[from..][..N].iter().fold(false, |any, &instant| any | (instant == UNUSUAL_TIME))
-            | self.first_slots[from..][..N].iter().fold(false, |any, &slot| any | (slot == UNMAPPED))
             | self.qualities[from..][..N].iter().fold(false, |any, &quality| any | (quality == Quality::NO_DATA)))
     }
 }

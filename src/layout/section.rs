@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{
     Output,
-    binding::{Binding, UNMAPPED},
+    binding::Binding,
     clock::Clock,
     context::{FileContext, RowContext},
     folds::Doubt,
+    naming::UNMAPPED,
     output::NO_VALUE,
     plan::{SectionPlan, ShapeKind, TimeSource},
     run::Run,
@@ -71,7 +72,7 @@ impl Section {
     }
 
     pub fn forget_slots(&mut self) {
-        self.bindings.iter_mut().for_each(Binding::forget_slots);
+        self.bindings.iter_mut().for_each(|binding| binding.naming.forget_slots());
     }
 
     /// For a row that is faulty or has only empty cells.
@@ -82,7 +83,7 @@ impl Section {
     /// Picks the values of a row of data, whose time may have been read already. An error ends the read.
     pub fn pick(&mut self, row: &RowContext<'_>, written: Option<Result<Written>>, out: &mut Output) -> Result<()> {
         let binding = &mut self.bindings[0];
-        let first_slot = binding.first_slot(&self.plan, row, out)?;
+        let first_slot = binding.naming.first_slot(&self.plan, row, out)?;
         let written = match written {
             Some(written) => self.clock.take_zone(&binding.time, row).and(written),
             None => self.clock.row_time(&binding.time, row),
@@ -158,8 +159,11 @@ impl Section {
         out: &mut Output,
     ) -> Result<()> {
         let binding = &self.bindings[0];
-        let (column, slot, beside) =
-            (binding.values[value] as usize, slot_of(binding, first_slot, value), &binding.beside[value]);
+        let (column, slot, beside) = (
+            binding.values[value] as usize,
+            slot_of(binding, first_slot, value),
+            binding.beside.get(value).copied().unwrap_or_default(),
+        );
         let (offset, shift, first) =
             (self.offsets.get(value).copied().unwrap_or(0), self.plan.time.shift, out.batch.len);
         let mut cell = row.row.span(column);
@@ -195,7 +199,7 @@ impl Section {
         };
 
         if !is_absent {
-            let flag_column = out.slots.slots[slot as usize].quality.or(beside.quality).or(binding.quality);
+            let flag_column = out.slots.slots[slot as usize].style.quality.or(beside.quality).or(binding.quality);
             let flag = match (self.ranged.get(value).copied().flatten(), row.family, binding.ranges) {
                 (Some(child), Some(family), Some((_, [.., flag]))) => {
                     Some((flag.cell(family.block.row(child)), column))

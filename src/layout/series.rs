@@ -2,23 +2,39 @@
 
 use std::sync::Arc;
 
-use crate::{Result, Tag, TagId, spec::ValueType, table::Columns, value::ValueRule};
+use crate::{Result, Tag, TagId, spec::ValueType, table::Columns, texts::Texts, value::ValueRule};
 
 /// The values of one name, in rows that agree in all the cells that their tag depends on.
 pub(crate) struct Slot {
     /// The tag where its properties are not those first seen, or why there is no tag.
     pub revision: Result<Option<Tag>>,
-    pub rule: Arc<ValueRule>,
+    pub style: Arc<Style>,
     pub value_type: ValueType,
-    /// The record type that its rows have.
+}
+
+/// What many slots have in common.
+pub(crate) struct Style {
+    pub rule: Arc<ValueRule>,
+    /// The record type that the rows have.
     pub record_type: Option<usize>,
-    /// The name in the file.
-    pub name: Arc<str>,
-    /// The column of its flag, where its name has one of its own.
+    /// The column of the flag, where the rule has one of its own.
     pub(super) quality: Option<usize>,
     pub(super) columns: Arc<Columns>,
     /// Whether an empty cell is no data, and not just nothing.
     pub(super) empty_is_missing: bool,
+}
+
+/// How a slot's usual cells get their values, where nothing but their type bears on them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    None,
+    /// The kernel's `f64` is the value.
+    Float,
+    Single,
+    Integer(ValueType),
+    Text,
+    /// Whether 0 and 1 count too.
+    Bool(bool),
 }
 
 /// A cache: the registry has the truth about tags.
@@ -26,11 +42,13 @@ pub(crate) struct Slot {
 pub(crate) struct Slots {
     pub slots: Vec<Slot>,
     pub tags: Vec<TagId>,
-    /// By slot, its type, if nothing else bears on its usual cells.
-    pub(super) shortcuts: Vec<Option<ValueType>>,
-    /// How many slots need more than the `f64` that the kernel reads.
-    pub(super) not_plain: usize,
-    /// The numbers that are markers in some slot that has a shortcut.
+    /// Each slot's name in the file, if a survey has asked for them.
+    pub names: Option<Texts>,
+    pub(super) shortcuts: Vec<Shortcut>,
+    /// How many slots have a shortcut that takes the kernel's `f64` as it is, and how many one that needs none.
+    floats: usize,
+    words: usize,
+    /// The numbers that are markers in some slot that has a shortcut or may get one.
     pub(super) markers: Vec<f64>,
     /// Whether some slot's position is not its tag's id.
     pub(super) renumbered: bool,
@@ -40,38 +58,66 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
+    const MOST_MARKERS: usize = 16;
+
+    pub(super) fn are_all_floats(&self) -> bool {
+        self.floats == self.slots.len()
+    }
+
+    pub(super) fn are_all_words(&self) -> bool {
+        self.words == self.slots.len()
+    }
+
     pub(super) fn reserve(&mut self, more: usize) {
         self.slots.reserve(more.max(16));
         self.tags.reserve(more.max(16));
         self.shortcuts.reserve(more.max(16));
     }
 
-    pub(super) fn push(&mut self, tag: TagId, slot: Slot) {
+    pub(super) fn push(&mut self, tag: TagId, name: &str, slot: Slot) {
         self.renumbered |= tag.index() != self.slots.len();
-        self.held_bytes += size_of::<Slot>()
-            + slot.name.len()
-            + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
+        self.held_bytes +=
+            2 * size_of::<Slot>() + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
+        // A type can be settled in the middle of a block, whose markers have been looked for by then.
+        for number in slot.style.rule.marker_numbers() {
+            if self.markers.len() < Self::MOST_MARKERS && !self.markers.contains(&number) {
+                self.markers.push(number);
+            }
+        }
+        if let Some(names) = &mut self.names {
+            names.push(name);
+        }
         self.tags.push(tag);
         self.slots.push(slot);
-        self.shortcuts.push(None);
-        self.not_plain += 1;
-        self.review(self.slots.len() - 1);
+        self.shortcuts.push(Shortcut::None);
+        self.find_shortcut(self.slots.len() - 1);
     }
 
-    /// Finds the shortcut of a slot that is new, or whose type has just been settled.
-    pub(super) fn review(&mut self, position: usize) {
-        const MOST_MARKERS: usize = 16;
-        let Slot { revision, rule, value_type, .. } = &self.slots[position];
-        let has_room = self.markers.len() + rule.marker_numbers().count() <= MOST_MARKERS;
-        if matches!(revision, Ok(None)) && rule.marks.decimal == self.decimal && rule.is_direct(*value_type) && has_room
-        {
-            for number in rule.marker_numbers() {
-                if !self.markers.contains(&number) {
-                    self.markers.push(number);
-                }
+    pub(super) fn settle_type(&mut self, position: usize, value_type: ValueType) {
+        self.slots[position].value_type = value_type;
+        self.find_shortcut(position);
+    }
+
+    fn find_shortcut(&mut self, position: usize) {
+        let Slot { revision, style, value_type } = &self.slots[position];
+        let rule = &*style.rule;
+        let shortcut = match *value_type {
+            _ if !matches!(revision, Ok(None)) => return,
+            ValueType::Auto => return,
+            ValueType::Text | ValueType::AutoText if rule.marks_no_word() => Shortcut::Text,
+            ValueType::Bool | ValueType::AutoBool if rule.marks_no_bool() => {
+                Shortcut::Bool(*value_type == ValueType::Bool)
             }
-            self.shortcuts[position] = Some(*value_type);
-            self.not_plain -= usize::from(matches!(value_type, ValueType::F64 | ValueType::AutoNumber));
-        }
+            ValueType::Text | ValueType::AutoText | ValueType::Bool | ValueType::AutoBool => return,
+            _ if rule.marks.decimal != self.decimal => return,
+            _ if !rule.marker_numbers().all(|number| self.markers.contains(&number)) => return,
+            ValueType::F64 | ValueType::AutoNumber if rule.is_scaled() => return,
+            ValueType::F64 | ValueType::AutoNumber => Shortcut::Float,
+            ValueType::F32 => Shortcut::Single,
+            integer => Shortcut::Integer(integer),
+        };
+        self.shortcuts[position] = shortcut;
+        self.floats += usize::from(shortcut == Shortcut::Float);
+        self.words += usize::from(matches!(shortcut, Shortcut::Text | Shortcut::Bool(_)));
     }
 }

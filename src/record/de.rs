@@ -1,6 +1,6 @@
 //! A record as a serde deserializer.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{borrow::Cow, fmt};
 
 use serde::{
     Deserialize, Deserializer,
@@ -14,7 +14,8 @@ use crate::{
     decimal::plain_digits,
     spec::ValueType,
     table::loose,
-    value::{Marks, parse_bool},
+    texts::Texts,
+    value::{Marks, parse_bool_or_bit},
 };
 
 /// Keeps serde's trait off the public error type.
@@ -57,7 +58,7 @@ struct Fields<'r> {
     /// How many containers are open.
     depth: usize,
     by_name: bool,
-    keys: Cow<'r, [Arc<str>]>,
+    keys: Cow<'r, Texts>,
 }
 
 impl<'r> Fields<'r> {
@@ -170,7 +171,7 @@ impl<'r> Deserializer<'r> for &mut Fields<'r> {
     #[inline]
     fn deserialize_bool<V: Visitor<'r>>(self, visitor: V) -> Result<V::Value> {
         self.take(|text, _| {
-            let flag = parse_bool(trim(text)).or(matches!(trim(text), "0" | "1").then(|| trim(text) == "1"));
+            let flag = parse_bool_or_bit(trim(text).as_bytes());
             visitor.visit_bool(flag.ok_or_else(|| de::Error::custom("this is neither true nor false"))?)
         })
     }
@@ -308,9 +309,9 @@ impl<'r> MapAccess<'r> for Fields<'r> {
     fn next_key_seed<S: DeserializeSeed<'r>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         match &self.keys {
             _ if self.next >= self.len => Ok(None),
-            Cow::Borrowed([]) => seed.deserialize(self.next.to_string().into_deserializer()).map(Some),
+            keys if keys.is_empty() => seed.deserialize(self.next.to_string().into_deserializer()).map(Some),
             Cow::Borrowed(keys) => seed.deserialize(BorrowedStrDeserializer::new(&keys[self.next])).map(Some),
-            Cow::Owned(keys) => seed.deserialize((*keys[self.next]).into_deserializer()).map(Some),
+            Cow::Owned(keys) => seed.deserialize(keys[self.next].into_deserializer()).map(Some),
         }
     }
 
@@ -321,17 +322,12 @@ impl<'r> MapAccess<'r> for Fields<'r> {
 }
 
 /// The header's names as a struct spells them, where it has a field that differs only in letter case.
-pub(super) fn respell(names: &[Arc<str>], wanted: &[&str]) -> Vec<Arc<str>> {
-    let unmatched: Vec<_> = wanted
-        .iter()
-        .filter(|field| !names.iter().any(|name| **name == ***field))
-        .map(|field| (loose(field), *field))
-        .collect();
-    let respelt =
-        |name: &Arc<str>| match unmatched.iter().find(|(field, _)| !wanted.contains(&&**name) && *field == loose(name))
-        {
-            Some(&(_, field)) => field.into(),
-            None => name.clone(),
-        };
+pub(super) fn respell(names: &Texts, wanted: &[&str]) -> Texts {
+    let unmatched = wanted.iter().filter(|field| !names.iter().any(|name| name == **field));
+    let unmatched: Vec<_> = unmatched.map(|field| (loose(field), *field)).collect();
+    let respelt = |name| {
+        let field = unmatched.iter().find(|(field, _)| !wanted.contains(&name) && *field == loose(name));
+        field.map_or(name, |&(_, field)| field)
+    };
     names.iter().map(respelt).collect()
 }

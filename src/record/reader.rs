@@ -85,7 +85,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
         if self.files.plan.table.has_names() {
             self.reach_record(false).or_else(|end| end.map_or(Ok(()), Err))?;
         }
-        Ok(self.shared.names().iter().map(|name| &**name).collect())
+        Ok(self.shared.names().iter().collect())
     }
 
     /// The records as values of a type that owns its text. See [`Record::deserialize`].

@@ -176,10 +176,8 @@ impl NodePlan {
             let omitted = columns.select(&format!("{}.omit", self.path), &Selection::Range(range)).or_else(lenient)?;
             omitted.into_iter().for_each(|column| kept[column] = None);
         }
-        Ok(Bound {
-            fields: kept.into_iter().enumerate().filter_map(|(column, typing)| Some((column, typing?))).collect(),
-            columns,
-        })
+        let field = |(column, typing): (usize, Option<_>)| Some((column, columns.names[column].into(), typing?));
+        Ok(Bound { fields: kept.into_iter().enumerate().filter_map(field).collect(), columns })
     }
 
     fn field(&self, row: RowRef<'_>, column: usize, name: &str, typing: Option<&mut Typing>) -> Result<Field> {
@@ -215,7 +213,7 @@ impl NodePlan {
 
 struct Bound {
     columns: Arc<Columns>,
-    fields: Vec<(usize, Option<Typing>)>,
+    fields: Vec<(usize, Arc<str>, Option<Typing>)>,
 }
 
 /// Makes the nodes of one file.
@@ -237,8 +235,7 @@ impl Builder {
                 .insert(plan.bind(named.cloned().unwrap_or_else(|| Arc::new(table.resized(width))), named.is_some())?),
         };
         let mut fields = Vec::with_capacity(bound.fields.len());
-        for (column, typing) in &mut bound.fields {
-            let name = &bound.columns.names[*column];
+        for (column, name, typing) in &mut bound.fields {
             let field = plan
                 .field(row, *column, name, typing.as_mut())
                 .map_err(|error| bound.columns.blame(error, *column).at_line(row.line()));

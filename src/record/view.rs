@@ -14,6 +14,7 @@ use crate::{
     layout::Position,
     spec::Column,
     table::{Columns, Heading, TablePlan},
+    texts::Texts,
     value::Marks,
 };
 
@@ -26,7 +27,7 @@ pub(super) struct Shared {
     /// Two columns of one name, once that has been asked.
     twins: OnceLock<Option<(usize, usize)>>,
     /// The names as the first struct that was read spells them, with the address of its list of fields.
-    keys: OnceLock<(usize, Vec<Arc<str>>)>,
+    keys: OnceLock<(usize, Texts)>,
 }
 
 impl Shared {
@@ -44,17 +45,17 @@ impl Shared {
     }
 
     #[inline]
-    pub fn names(&self) -> &[Arc<str>] {
+    pub fn names(&self) -> &Texts {
         &self.columns.names
     }
 
     /// The names for a struct with these fields.
     #[inline]
-    pub fn keys(&self, fields: &'static [&'static str]) -> Cow<'_, [Arc<str>]> {
+    pub fn keys(&self, fields: &'static [&'static str]) -> Cow<'_, Texts> {
         let respell = || super::de::respell(self.names(), fields);
         match self.keys.get_or_init(|| (fields.as_ptr().addr(), respell())) {
-            (address, keys) if *address == fields.as_ptr().addr() => keys.into(),
-            _ => respell().into(),
+            (address, keys) if *address == fields.as_ptr().addr() => Cow::Borrowed(keys),
+            _ => Cow::Owned(respell()),
         }
     }
 }
@@ -127,7 +128,7 @@ impl<'r> Record<'r> {
     /// Each field with its name. With no header and no names, a field is named by its position.
     pub fn pairs(self) -> impl ExactSizeIterator<Item = (Cow<'r, str>, Option<&'r str>)> + Clone {
         let name = move |position: usize| {
-            self.shared.names().get(position).map_or_else(|| position.to_string().into(), |name| Cow::from(&**name))
+            self.shared.names().get(position).map_or_else(|| position.to_string().into(), Cow::from)
         };
         self.fields().enumerate().map(move |(position, field)| (name(position), field))
     }
@@ -135,7 +136,7 @@ impl<'r> Record<'r> {
     /// The record as an ordered map. Two columns of one name are an error, for every record of the file.
     pub fn to_map(self) -> Result<Map<'r>> {
         let columns = &self.shared.columns;
-        let twin = |(column, name): (usize, &Arc<str>)| {
+        let twin = |(column, name): (usize, &str)| {
             columns.named(name).first().filter(|&&first| first != column).map(|&first| (first, column))
         };
         match *self.shared.twins.get_or_init(|| columns.names.iter().enumerate().find_map(twin)) {

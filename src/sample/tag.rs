@@ -13,9 +13,11 @@ pub struct Tag(Arc<Record>);
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Record {
     name: Box<str>,
-    labels: BTreeMap<String, String>,
-    properties: BTreeMap<String, String>,
+    /// The labels and the properties, unless there are none of either.
+    maps: Option<Box<[BTreeMap<String, String>; 2]>>,
 }
+
+static NO_MAPS: [BTreeMap<String, String>; 2] = [BTreeMap::new(), BTreeMap::new()];
 
 impl Tag {
     /// A tag from its parts.
@@ -24,7 +26,8 @@ impl Tag {
         labels: BTreeMap<String, String>,
         properties: BTreeMap<String, String>,
     ) -> Self {
-        Self(Arc::new(Record { name: name.into().into(), labels, properties }))
+        let maps = (!labels.is_empty() || !properties.is_empty()).then(|| Box::new([labels, properties]));
+        Self(Arc::new(Record { name: name.into().into(), maps }))
     }
 
     /// The name.
@@ -36,13 +39,18 @@ impl Tag {
     /// What tells this tag from others of the same name.
     #[inline]
     pub fn labels(&self) -> &BTreeMap<String, String> {
-        &self.0.labels
+        &self.maps()[0]
     }
 
     /// What describes the tag, such as its `unit`.
     #[inline]
     pub fn properties(&self) -> &BTreeMap<String, String> {
-        &self.0.properties
+        &self.maps()[1]
+    }
+
+    #[inline]
+    fn maps(&self) -> &[BTreeMap<String, String>; 2] {
+        self.0.maps.as_deref().unwrap_or(&NO_MAPS)
     }
 
     /// Whether both are the same record, which is quicker to tell than whether they are equal.
@@ -63,7 +71,7 @@ impl Tag {
 
 impl fmt::Debug for Tag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Record { name, labels, properties } = &*self.0;
+        let (name, [labels, properties]) = (&self.0.name, self.maps());
         f.debug_struct("Tag").field("name", name).field("labels", labels).field("properties", properties).finish()
     }
 }
@@ -109,11 +117,16 @@ impl TagTable {
         self.slots[id.index()].get().expect("the tag id comes from this read")
     }
 
-    pub fn push(&mut self, tag: Tag) -> TagId {
-        if self.len == self.slots.len() {
-            let room = std::iter::repeat_n(OnceLock::new(), self.len.max(32));
-            self.slots = self.slots.iter().cloned().chain(room).collect();
+    pub fn reserve(&mut self, more: usize) {
+        if self.len + more > self.slots.len() {
+            // Growing visits every tag, so it is done seldom.
+            let room = std::iter::repeat_with(OnceLock::new).take(more.max(3 * self.len).max(32));
+            self.slots = self.slots[..self.len].iter().cloned().chain(room).collect();
         }
+    }
+
+    pub fn push(&mut self, tag: Tag) -> TagId {
+        self.reserve(1);
         self.slots[self.len].get_or_init(|| tag);
         self.len += 1;
         TagId(self.len as u32 - 1)

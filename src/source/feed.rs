@@ -10,6 +10,9 @@ use crate::{Error, ErrorKind, Result, kernel::Utf8Buffer};
 /// Large enough to spread the cost of a system call, and small enough to stay in the cache.
 const STEP: usize = 256 << 10;
 
+/// Text in memory costs no system call, so it is taken in steps that leave more of the cache to others.
+const BORROWED_STEP: usize = 64 << 10;
+
 enum Decoding {
     /// These first bytes may still become a byte-order mark.
     Opening(Vec<u8>),
@@ -25,7 +28,7 @@ pub(crate) struct Feed<'a> {
     raw: Vec<u8>,
     /// Reads start small, so that a small file needs no large buffer.
     read_size: usize,
-    /// The most that is read or checked at once.
+    /// The most that is read at once.
     step: usize,
     /// Whether all bytes are in the buffer, though some may still be unchecked.
     complete: bool,
@@ -91,12 +94,12 @@ impl<'a> Feed<'a> {
 
     /// How much that is.
     pub fn next_step(&self) -> usize {
-        if self.complete { self.step.min(self.buffer.unchecked()) } else { 0 }
+        if self.complete { BORROWED_STEP.min(self.buffer.unchecked()) } else { 0 }
     }
 
     /// Checks the next part of a borrowed file. Part by part, it is still in the cache when it is tokenized.
     pub fn look_further(&mut self) {
-        self.check(self.step);
+        self.check(BORROWED_STEP);
     }
 
     pub fn push(&mut self, bytes: &[u8]) {

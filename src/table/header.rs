@@ -1,6 +1,12 @@
 //! The columns of a table: their names and units, and how a spec's references find them.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -8,7 +14,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{
     Error, ErrorKind, Result,
     error::nearest,
+    lookup::Lookup,
     spec::{Column, ColumnRange, HeaderRole, Names, Selection},
+    texts::Texts,
 };
 
 /// A name as it is compared where letter case and Unicode form do not matter.
@@ -16,25 +24,28 @@ pub(crate) fn loose(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfkc().flat_map(char::to_lowercase).collect() }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Columns {
     /// A column with no name is named by its number.
-    pub names: Vec<Arc<str>>,
-    units: Vec<String>,
+    pub names: Texts,
+    units: Texts,
+    /// How often the names have been searched one by one.
+    searches: AtomicUsize,
+    /// The first column of each name, and whether it is the only one.
+    exact: OnceLock<(Lookup, Vec<bool>)>,
     /// The columns of each loose name.
-    lookup: OnceLock<HashMap<String, Vec<usize>>>,
+    loose: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Columns {
     /// These columns for a row of another width.
     pub fn resized(&self, width: usize) -> Self {
-        let mut columns = Self { units: self.units.clone(), ..Self::compose(&[], None, width) };
-        columns.names.iter_mut().zip(&self.names).for_each(|(number, name)| number.clone_from(name));
-        columns
+        let name = |column| self.names.get(column).map_or_else(|| (column + 1).to_string().into(), Cow::from);
+        Self { names: (0..width).map(name).collect(), units: self.units.clone(), ..Self::default() }
     }
 
     /// Joins the header's rows, whose cells are trimmed. The table is as wide as its last name, or `least_width`.
-    pub fn compose(rows: &[(HeaderRole, Vec<String>)], stated: Option<&Names>, least_width: usize) -> Self {
+    pub fn compose(rows: &[(HeaderRole, Texts)], stated: Option<&Names>, least_width: usize) -> Self {
         let of_role = |roles: &'static [HeaderRole]| rows.iter().filter(move |(role, _)| roles.contains(role));
         let naming = || of_role(&[HeaderRole::Name, HeaderRole::Group]).chain(of_role(&[HeaderRole::Suffix]));
         let filled = naming().filter_map(|(_, cells)| cells.iter().rposition(|cell| !cell.is_empty()));
@@ -42,59 +53,75 @@ impl Columns {
         let width =
             filled.chain(stated.iter().map(|&(column, _)| column)).map(|last| last + 1).fold(least_width, usize::max);
 
-        let mut names = vec![String::new(); width];
+        let mut names = vec![Cow::from(""); width];
         for (role, cells) in naming() {
             let mut group = "";
             for (column, name) in names.iter_mut().enumerate() {
-                let cell = cells.get(column).map_or("", String::as_str);
+                let cell = cells.or_empty(column);
                 if !cell.is_empty() || *role != HeaderRole::Group {
                     group = cell;
                 }
-                if !name.is_empty() && !group.is_empty() {
-                    name.push(' ');
+                if name.is_empty() {
+                    *name = group.into();
+                } else if !group.is_empty() {
+                    name.to_mut().extend([" ", group]);
                 }
-                name.push_str(group);
             }
         }
         for (column, name) in stated {
-            name.clone_into(&mut names[column]);
+            names[column] = name.into();
         }
-        let named =
-            |(column, name): (usize, String)| if name.is_empty() { (column + 1).to_string() } else { name }.into();
-        let units = of_role(&[HeaderRole::Unit])
-            .next()
-            .map(|(_, cells)| cells.iter().map(|cell| bare_unit(cell).into()).collect());
+        let named = |(name, number): (_, usize)| if name == "" { Cow::from(number.to_string()) } else { name };
+        let units = of_role(&[HeaderRole::Unit]).next().map(|(_, cells)| cells.iter().map(bare_unit).collect());
         Self {
-            names: names.into_iter().enumerate().map(named).collect(),
+            names: names.into_iter().zip(1..).map(named).collect(),
             units: units.unwrap_or_default(),
-            lookup: OnceLock::new(),
+            ..Self::default()
         }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.names.len()
     }
 
     pub fn unit(&self, column: usize) -> &str {
-        self.units.get(column).map_or("", String::as_str)
+        self.units.or_empty(column)
     }
 
     /// The one column that has this name.
     pub fn only(&self, name: &str) -> Option<usize> {
-        const WORTH_A_TABLE: usize = 32;
-        let mut exact =
-            (0..self.len()).take_while(|_| self.len() < WORTH_A_TABLE).filter(|&column| *self.names[column] == *name);
-        match (exact.next(), exact.next()) {
-            (Some(column), None) => Some(column),
-            _ => <[_; 1]>::try_from(self.named(name)).ok().map(|[column]| column),
+        self.only_exactly(name).or_else(|| <[_; 1]>::try_from(self.named(name)).ok().map(|[column]| column))
+    }
+
+    fn only_exactly(&self, name: &str) -> Option<usize> {
+        const WORTH_A_TABLE: usize = 16;
+        let has_name = |column: u32| self.names[column as usize] == *name;
+        if self.exact.get().is_none() && self.searches.fetch_add(1, Ordering::Relaxed) < WORTH_A_TABLE {
+            let mut columns = self.names.iter().enumerate().filter(|&(_, own)| own == name);
+            return columns.next().filter(|_| columns.next().is_none()).map(|(column, _)| column);
         }
+        let (lookup, is_alone) = self.exact.get_or_init(|| {
+            let (mut lookup, mut is_alone) = (Lookup::default(), vec![true; self.len()]);
+            lookup.reserve(self.len());
+            for (column, name) in (0..).zip(self.names.iter()) {
+                if let Some(first) = lookup.find_or_add(name, |other| self.names[other as usize] == *name, column) {
+                    is_alone[first as usize] = false;
+                }
+            }
+            (lookup, is_alone)
+        });
+        lookup.find(name, has_name).map(|column| column as usize).filter(|&column| is_alone[column])
     }
 
     /// The columns that have this name exactly or, if none has, loosely.
     pub fn named(&self, name: &str) -> Vec<usize> {
         let name = name.trim();
-        let exact = |column: &usize| *self.names[*column] == *name;
-        let lookup = self.lookup.get_or_init(|| {
+        if let Some(only) = self.only_exactly(name) {
+            return vec![only];
+        }
+        let exact = |column: &usize| self.names[*column] == *name;
+        let lookup = self.loose.get_or_init(|| {
             let mut lookup = HashMap::<_, Vec<_>>::default();
             self.names
                 .iter()
@@ -124,10 +151,10 @@ impl Columns {
             }
             Column::Number(number) if number > 0 => Ok(number as usize - 1),
             Column::Number(number) => Ok(width - number.unsigned_abs() as usize),
-            Column::Name(ref name) => match self.only(name).map_or_else(|| self.named(name), |only| vec![only])[..] {
+            Column::Name(ref name) => match self.named(name)[..] {
                 [only] => Ok(only),
                 [] => {
-                    let nearest = nearest(name, self.names.iter().map(|name| &**name)).unwrap_or_default();
+                    let nearest = nearest(name, self.names.iter()).unwrap_or_default();
                     let nearest: String = nearest.chars().take(60).collect();
                     refuse(format!("no column is named {name:?}; the nearest name in the header is {nearest:?}"))
                 }

@@ -8,6 +8,7 @@ use crate::{
     block::{Block, Index, RowKind, RowRef},
     kernel::Backend,
     spec::{Bounds, HeaderRole},
+    texts::Texts,
     token::{Grammar, Tokenizer},
 };
 
@@ -16,23 +17,23 @@ use crate::{
 pub(crate) struct Heading {
     pub columns: Arc<Columns>,
     pub is_sheet: bool,
-    pub(super) header_rows: Vec<(HeaderRole, Vec<String>)>,
+    pub(super) header_rows: Vec<(HeaderRole, Texts)>,
     /// The rows above the data that have cells, each with its number. Kept only where a template needs them.
-    above: Vec<(u64, Vec<String>)>,
+    above: Vec<(u64, Texts)>,
     rows_above: u64,
     held_bytes: usize,
 }
 
 /// A row's trimmed cells. Those of a comment line are read from the text after its mark.
-pub(crate) fn cells_of(row: RowRef<'_>, grammar: &Grammar, bounds: Bounds) -> Vec<String> {
+pub(crate) fn cells_of(row: RowRef<'_>, grammar: &Grammar, bounds: Bounds) -> Texts {
     let (RowKind::Comment, Some(mark)) = (row.kind(), &grammar.comment) else {
-        return row.trimmed().map(str::to_owned).collect();
+        return row.trimmed().collect();
     };
     let (text, mut index) = (row.raw()[mark.len()..].trim_start_matches(' '), Index::default());
     let mut uncommented = grammar.clone();
     uncommented.comment = None;
     Tokenizer::new(Arc::new(uncommented), bounds, Backend::Reference).scan(text, true, &mut index);
-    Block::new(text, &index).rows().take(1).flat_map(RowRef::trimmed).map(str::to_owned).collect()
+    Block::new(text, &index).rows().take(1).flat_map(RowRef::trimmed).collect()
 }
 
 impl Heading {
@@ -46,19 +47,19 @@ impl Heading {
             return Err(Error::fatal(ErrorKind::Header, message));
         }
         let cells = self.above.iter().find(|(number, _)| *number == row);
-        Ok(cells.and_then(|(_, cells)| cells.get(column - 1)).map_or("", String::as_str))
+        Ok(cells.map_or("", |(_, cells)| cells.or_empty(column - 1)))
     }
 
     /// The cell to the right of the last `label`, preferring one in column 1.
     pub fn after(&self, key: &str, label: &str) -> Result<&str> {
-        let search = |is_label: &dyn Fn(&String) -> bool| {
+        let search = |is_label: &dyn Fn(&str) -> bool| {
             let rows = || self.above.iter().rev().map(|(_, cells)| cells);
-            let in_first = rows().find(|cells| cells.first().is_some_and(is_label)).map(|cells| (cells, 0));
+            let in_first = rows().find(|cells| cells.get(0).is_some_and(is_label)).map(|cells| (cells, 0));
             in_first.or_else(|| rows().find_map(|cells| Some((cells, cells.iter().rposition(is_label)?))))
         };
         let found = search(&|cell| cell == label).or_else(|| search(&|cell| loose(cell) == loose(label)));
         let missing = || Error::fatal(ErrorKind::Header, format!("`{key}`: no cell above the data holds {label:?}"));
-        found.map(|(cells, column)| cells.get(column + 1).map_or("", String::as_str)).ok_or_else(missing)
+        found.map(|(cells, column)| cells.or_empty(column + 1)).ok_or_else(missing)
     }
 }
 
@@ -96,7 +97,7 @@ impl Opening {
         let wanted = in_header || (plan.keeps_preamble && has_text);
         let cells = row.filter(|_| wanted).map(|row| cells_of(row, grammar, plan.bounds)).unwrap_or_default();
         if plan.keeps_preamble && has_text {
-            self.heading.held_bytes += cells.iter().map(|cell| cell.len() + size_of::<String>()).sum::<usize>() + 32;
+            self.heading.held_bytes += cells.held_bytes() + size_of::<(u64, Texts)>();
             if self.heading.held_bytes > plan.bounds.held_bytes {
                 return Err(Error::too_much_held("the rows above the data"));
             }

@@ -1,11 +1,14 @@
 //! Finds, among rows of data, those that are empty or repeat the header, at almost no cost to the others.
 
+use std::sync::OnceLock;
+
 use super::Heading;
 use crate::{
     Error, ErrorKind, Result,
     block::{RowKind, RowRef, Tally},
     kernel::Span,
     spec::HeaderRole,
+    texts::Texts,
 };
 
 #[derive(Clone, Debug)]
@@ -14,7 +17,8 @@ pub(super) struct Repeats {
     suspects: Box<[u64; 256]>,
     /// The header row that stands for the whole header.
     names_row: Option<usize>,
-    sorted_names: Vec<String>,
+    /// Made when a row first needs a closer look.
+    sorted_names: OnceLock<Vec<String>>,
 }
 
 /// Joined files bring their byte-order marks along, and the quote after one opens nothing.
@@ -28,18 +32,16 @@ impl Repeats {
         let names_row = rows.iter().rposition(|(role, _)| *role == HeaderRole::Name);
         let names_row = names_row
             .or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
-        let names = names_row.map_or(&[][..], |row| &rows[row].1);
+        let names = names_row.into_iter().flat_map(|row| rows[row].1.iter());
         let mut suspects = Box::new([0; 256]);
         // White space of any kind, or a byte-order mark.
         for first in (0..=b' ').chain([0xC2, 0xE1, 0xE2, 0xE3, 0xEF]) {
             suspects[usize::from(first)] = u64::MAX;
         }
-        for cell in rows.iter().filter_map(|(_, cells)| cells.first()).chain(names).filter(|cell| !cell.is_empty()) {
+        for cell in rows.iter().filter_map(|(_, cells)| cells.get(0)).chain(names).filter(|cell| !cell.is_empty()) {
             suspects[usize::from(cell.as_bytes()[0])] |= 1 << (cell.len() % 64);
         }
-        let mut sorted_names: Vec<_> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
-        sorted_names.sort_unstable();
-        Self { suspects, names_row, sorted_names }
+        Self { suspects, names_row, sorted_names: OnceLock::new() }
     }
 
     /// A cell that is empty, or is not in `text`, is suspect.
@@ -60,9 +62,9 @@ impl Repeats {
             return Ok(Some(RowKind::Empty));
         }
         let cells = || row.trimmed().map(bare);
-        let repeats = |header: &[String]| {
+        let repeats = |header: &Texts| {
             let blanks = || std::iter::repeat("");
-            let pairs = cells().chain(blanks()).zip(header.iter().map(String::as_str).chain(blanks()));
+            let pairs = cells().chain(blanks()).zip(header.iter().chain(blanks()));
             pairs.take(row.len().max(header.len())).all(|(cell, name)| cell == name)
         };
         let mut rows = self.names_row.into_iter().chain(0..heading.header_rows.len());
@@ -73,11 +75,17 @@ impl Repeats {
                 RowKind::Passed(Tally::Header)
             }));
         }
+        let sorted_names = self.sorted_names.get_or_init(|| {
+            let names = self.names_row.into_iter().flat_map(|row| heading.header_rows[row].1.iter());
+            let mut names: Vec<_> = names.filter(|name| !name.is_empty()).map(str::to_owned).collect();
+            names.sort_unstable();
+            names
+        });
         let filled = || cells().filter(|cell| !cell.is_empty());
-        if filled().all(|cell| self.sorted_names.binary_search_by(|name| name.as_str().cmp(cell)).is_ok()) {
+        if filled().all(|cell| sorted_names.binary_search_by(|name| name.as_str().cmp(cell)).is_ok()) {
             let mut sorted: Vec<_> = filled().collect();
             sorted.sort_unstable();
-            if sorted == self.sorted_names {
+            if sorted == *sorted_names {
                 let message = "the header comes again with its names in another order; split the file here";
                 return Err(Error::fatal(ErrorKind::Header, message).showing(row.raw()));
             }

@@ -2,7 +2,7 @@
 
 mod registry;
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 pub(crate) use registry::{Claim, Registry};
 
@@ -63,11 +63,25 @@ impl<H> TagTemplates<H> {
 
 /// A name part of the way to its tag.
 #[derive(Clone, Debug)]
-pub(crate) struct Named {
-    pub name: String,
+pub(crate) struct Named<'n> {
+    name: Cow<'n, str>,
     unit: String,
     /// What the regex was given and what it made of it.
     matched: Option<(String, String)>,
+}
+
+impl<'n> Named<'n> {
+    #[inline]
+    pub fn unchanged(name: &'n str) -> Self {
+        Self { name: name.into(), unit: String::new(), matched: None }
+    }
+
+    /// Nothing if no step has touched the name.
+    pub fn into_changes(self) -> Option<Box<Named<'static>>> {
+        let Self { name, unit, matched } = self;
+        (matched.is_some() || matches!(name, Cow::Owned(_)))
+            .then(|| Box::new(Named { name: name.into_owned().into(), unit, matched }))
+    }
 }
 
 /// The units that a tag has from elsewhere.
@@ -130,24 +144,25 @@ impl TagRules {
     }
 
     /// The steps that depend only on the name. Gives nothing for a name that the map drops.
-    pub fn rename(&self, name: &str) -> Result<Option<Named>> {
-        let mut named = Named { name: name.into(), unit: String::new(), matched: None };
+    #[inline]
+    pub fn rename<'n>(&self, name: &'n str) -> Result<Option<Named<'n>>> {
+        let mut named = Named::unchanged(name);
         if !self.match_last {
             self.apply_match(&mut named)?;
         }
-        match self.map.get(&named.name) {
-            Some(mapped) => mapped.clone_into(&mut named.name),
+        match self.map.get(&*named.name) {
+            Some(mapped) => named.name = mapped.clone().into(),
             None if self.map.is_empty() || self.unmapped == Unmapped::Keep => {}
             None => return Ok(None),
         }
         Ok(Some(named))
     }
 
-    fn apply_match(&self, named: &mut Named) -> Result<()> {
+    fn apply_match(&self, named: &mut Named<'_>) -> Result<()> {
         let Some(Matcher { pattern, rename, unit }) = &self.matcher else { return Ok(()) };
-        let given = named.name.clone();
+        let given = named.name.to_string();
         if let Some(found) = pattern.captures(&given)? {
-            for (replacement, target) in [(rename, &mut named.name), (unit, &mut named.unit)] {
+            for (replacement, target) in [(rename, named.name.to_mut()), (unit, &mut named.unit)] {
                 if let Some(text) =
                     replacement.as_ref().map(|text| text.expand(&found)).filter(|text| !text.trim().is_empty())
                 {
@@ -155,20 +170,20 @@ impl TagRules {
                 }
             }
         }
-        named.matched = Some((given, named.name.clone()));
+        named.matched = Some((given, named.name.to_string()));
         Ok(())
     }
 
     /// The steps that depend on the row. `render` fills a template, given the text of `{@name}`.
     pub fn finish<H>(
         &self,
-        mut named: Named,
+        mut named: Named<'_>,
         units: Units<'_>,
         templates: &TagTemplates<H>,
         render: impl Fn(&Template<H>, &str) -> Result<String>,
     ) -> Result<Claim> {
         let filled = |template, name: &str| render(template, name).map(|text| text.trim().to_owned());
-        let own_name = if templates.all().next().is_some() { named.name.clone() } else { String::new() };
+        let own_name = named.name.clone();
         let keyed = |list: &'_ [(String, Template<H>)]| {
             let mut entries = BTreeMap::new();
             for (key, template) in list {
@@ -181,7 +196,8 @@ impl TagRules {
             let mut parts = templates.name.iter().map(|part| filled(part, &own_name)).collect::<Result<Vec<_>>>()?;
             parts.retain(|part| !part.is_empty());
             // The branches of a tag with no name of its own are no name.
-            named.name = if own_name.is_empty() && templates.name.len() > 1 { String::new() } else { parts.join(".") };
+            named.name =
+                if own_name.is_empty() && templates.name.len() > 1 { "".into() } else { parts.join(".").into() };
         }
         if self.match_last {
             self.apply_match(&mut named)?;
@@ -195,7 +211,9 @@ impl TagRules {
             .into_iter()
             .flatten()
             .find(|unit| !unit.is_empty());
-        properties.extend(unit.map(|unit| (self.unit_property.clone(), unit.to_owned())));
+        if let Some(unit) = unit {
+            properties.insert(self.unit_property.clone(), unit.to_owned());
+        }
         Ok(Claim { tag: Tag::new(named.name, keyed(&templates.labels)?, properties), matched: named.matched })
     }
 }

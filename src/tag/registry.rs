@@ -1,14 +1,10 @@
 //! Numbers the tags of a read as they are first seen.
 
-use std::{
-    collections::hash_map::Entry,
-    hash::{BuildHasher, Hash, Hasher},
-};
-
 use foldhash::HashMap;
 
 use crate::{
     Error, ErrorKind, Result, Tag, TagId,
+    lookup::Lookup,
     sample::TagTable,
     spec::{Bounds, ValueType},
 };
@@ -21,23 +17,6 @@ pub(crate) struct Claim {
     pub matched: Option<(String, String)>,
 }
 
-/// A tag compared by its name and labels. It keeps their hash, so that a growing table need not visit the tags.
-struct Identity(Tag, u64);
-
-impl PartialEq for Identity {
-    fn eq(&self, other: &Self) -> bool {
-        self.1 == other.1 && self.0.name() == other.0.name() && self.0.labels() == other.0.labels()
-    }
-}
-
-impl Eq for Identity {}
-
-impl Hash for Identity {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.1);
-    }
-}
-
 enum Change {
     Claimed(Claim, TagId),
     Typed(TagId, ValueType),
@@ -45,7 +24,8 @@ enum Change {
 
 pub(crate) struct Registry {
     pub table: TagTable,
-    ids: HashMap<Identity, TagId>,
+    /// By name and labels.
+    ids: Lookup,
     /// For the current file: the name that `tags.match` first turned into each of a tag's names.
     origins: HashMap<(TagId, String), String>,
     /// For the current file, by id: the type of each tag that took it from its first value.
@@ -79,44 +59,54 @@ impl Registry {
         self.held_bytes
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.table.reserve(more);
+        self.ids.reserve(more.max(28));
+    }
+
     /// The tag's id, and the tag itself if its properties differ from those first seen. An error ends the read.
-    pub fn claim(&mut self, claim: &Claim) -> Result<(TagId, Option<Tag>)> {
-        let before = self.held_bytes;
-        let hash = self.ids.hasher().hash_one((claim.tag.name(), claim.tag.labels()));
-        self.ids.reserve(if self.ids.is_empty() { 28 } else { 0 });
-        let id = match self.ids.entry(Identity(claim.tag.clone(), hash)) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(_) if self.table.len() >= self.bounds.tags => {
-                let message = format!(
-                    "there are more than {} tags; check what names them, or raise `limits.tags`",
-                    self.bounds.tags
-                );
-                return Err(Error::fatal(ErrorKind::Limit, message).showing(claim.tag.name()));
-            }
-            Entry::Vacant(_) if self.held_bytes > self.bounds.held_bytes => {
-                return Err(Error::too_much_held("the tags"));
-            }
-            Entry::Vacant(new) => {
-                self.held_bytes += claim.tag.held_bytes() + claim.tag.name().len() + OVERHEAD;
-                *new.insert(self.table.push(claim.tag.clone()))
-            }
-        };
-        if let Some((given, made)) = &claim.matched {
+    pub fn claim(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
+        let (before, copy) = (self.held_bytes, self.changes.is_some().then(|| claim.clone()));
+        let (id, revision) = self.number(claim.tag)?;
+        if let Some((given, made)) = claim.matched {
             let first = self.origins.entry((id, made.clone())).or_insert_with(|| {
                 self.held_bytes += given.len() + made.len() + OVERHEAD;
                 given.clone()
             });
-            if first != given {
+            if *first != given {
                 let message = format!(
                     "`tags.match` turns this and {first:?} into one name, {made:?}; keep what tells them apart"
                 );
-                return Err(Error::fatal(ErrorKind::Tag, message).showing(given));
+                return Err(Error::fatal(ErrorKind::Tag, message).showing(&given));
             }
         }
-        if let Some(changes) = self.changes.as_mut().filter(|_| self.held_bytes > before) {
-            changes.push(Change::Claimed(claim.clone(), id));
+        if let Some((changes, claim)) = self.changes.as_mut().zip(copy).filter(|_| self.held_bytes > before) {
+            changes.push(Change::Claimed(claim, id));
         }
-        Ok((id, Some(&claim.tag).filter(|&tag| tag != self.table.get(id)).cloned()))
+        Ok((id, revision))
+    }
+
+    fn number(&mut self, tag: Tag) -> Result<(TagId, Option<Tag>)> {
+        let (table, key) = (&self.table, (tag.name(), tag.labels()));
+        let has_key = |id| (table.get(TagId(id)).name(), table.get(TagId(id)).labels()) == key;
+        let has_room = table.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes;
+        let known =
+            if has_room { self.ids.find_or_add(key, has_key, table.len() as u32) } else { self.ids.find(key, has_key) };
+        match known.map(TagId) {
+            Some(id) => Ok((id, (tag != *table.get(id)).then_some(tag))),
+            None if has_room => {
+                self.held_bytes += tag.held_bytes() + tag.name().len() + OVERHEAD;
+                Ok((self.table.push(tag), None))
+            }
+            None if table.len() < self.bounds.tags => Err(Error::too_much_held("the tags")),
+            None => {
+                let message = format!(
+                    "there are more than {} tags; check what names them, or raise `limits.tags`",
+                    self.bounds.tags
+                );
+                Err(Error::fatal(ErrorKind::Limit, message).showing(tag.name()))
+            }
+        }
     }
 
     /// The type that the tag has from its first value, which is `shown` if this is that value.
@@ -133,7 +123,7 @@ impl Registry {
     pub fn adopt(&mut self, fork: &mut Self, known: &mut Vec<(TagId, Option<Tag>)>) -> bool {
         fork.changes.iter_mut().flat_map(std::mem::take).all(|change| match change {
             Change::Claimed(claim, id) => {
-                self.claim(&claim).map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok()
+                self.claim(claim).map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok()
             }
             Change::Typed(id, shown) => self.settle_type(known[id.index()].0, shown) == shown,
         })

@@ -2,7 +2,13 @@
 
 use memchr::memchr2;
 
-use super::{Grammar, Separator, escape::unescape, grammar::Token, is_space, space::{trim_all, trimmed}};
+use super::{
+    Grammar, Separator,
+    escape::unescape,
+    grammar::Token,
+    is_space,
+    space::{trim_all, trimmed},
+};
 use crate::{
     block::{CellKind, Index, NULL},
     kernel::{Backend, Span, Stops},

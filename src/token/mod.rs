@@ -204,7 +204,8 @@ impl Tokenizer {
         let (grammar, backend, (mut copy, mut found)) =
             (self.grammar.clone(), self.backend, std::mem::take(&mut self.scratch));
         let stops = Stops::new(backend, &grammar.stops, text.as_bytes(), &mut found);
-        let mut machine = Machine { grammar: &grammar, text, ended, backend, stops, index, copy: &mut copy, may_span: false };
+        let mut machine =
+            Machine { grammar: &grammar, text, ended, backend, stops, index, copy: &mut copy, may_span: false };
         // A row may have its longest text and then a terminator, and the machine must see what follows a CR.
         let reach = self.bounds.record_bytes + grammar.terminators[0].len() + 4;
         let mut starved = false;
@@ -302,4 +303,3 @@ impl Tokenizer {
         Ok(*self.carry.ending.get_or_insert(ending) == ending)
     }
 }
-

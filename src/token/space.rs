@@ -20,7 +20,11 @@ pub(super) fn trim_all(backend: Backend, text: &str, cells: &mut [Span]) {
 #[inline(always)]
 pub(super) fn trimmed(text: &str, cell: Span) -> Span {
     let is_graphic = |at: usize| text.as_bytes().get(at).is_some_and(|byte| byte.wrapping_sub(b'!') <= b'~' - b'!');
-    if is_graphic(cell.start()) && is_graphic(cell.end().wrapping_sub(1)) { cell } else { trimmed_by_letter(text, cell) }
+    if is_graphic(cell.start()) && is_graphic(cell.end().wrapping_sub(1)) {
+        cell
+    } else {
+        trimmed_by_letter(text, cell)
+    }
 }
 
 #[inline(never)]

@@ -59,8 +59,8 @@ impl Markers {
         self.numbers.iter().find(|(marker, _)| *marker == number).map(|(_, marker)| marker)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.texts.is_empty()
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(|(text, _)| text.as_str())
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = Value<&'static str>> {

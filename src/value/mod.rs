@@ -4,16 +4,16 @@ mod markers;
 mod number;
 mod typed;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 pub(crate) use markers::is_default_marker;
 use markers::{Marker, Markers};
 pub(crate) use number::{Marks, is_number, may_be_number};
-pub(crate) use typed::{is_plain_word, parse_bool};
+pub(crate) use typed::{is_plain_word, is_surely_word, parse_bool, parse_bool_or_bit};
 
 use crate::{
-    Error, ErrorKind, Quality, Result, Value,
+    Error, ErrorKind, Quality, Result, Tag, Value,
     block::trim,
     spec::{self, Column, ValueType},
 };
@@ -23,13 +23,13 @@ use crate::{
 pub(crate) struct ValueRules {
     pub general: Arc<ValueRule>,
     pub by_name: HashMap<String, Arc<ValueRule>>,
-    pub by_tag: BTreeMap<String, ValueType>,
+    pub by_tag: HashMap<String, ValueType>,
 }
 
 /// How the values of one name are read.
 #[derive(Debug)]
 pub(crate) struct ValueRule {
-    /// The key under `by_name` that this rule has.
+    /// The key under `by_name` that this rule has, unless it states a type.
     pub name: Option<String>,
     pub value_type: Option<ValueType>,
     pub marks: Marks,
@@ -62,18 +62,34 @@ impl ValueRules {
             return Err(Error::spec(key, "`unit` and `quality` belong under `by_name`"));
         }
         let general = Arc::new(ValueRule::new(key, None, values, values, None)?);
+        // Inference states the types of thousands of names, and nothing else of them.
+        let mut only_typed = Vec::<(spec::Values, Arc<ValueRule>)>::new();
         let named = |(name, own): (&String, &spec::Values)| {
-            if !own.by_name.is_empty() || !own.by_tag.is_empty() {
-                return Err(Error::spec(&format!("{key}.by_name.{name}"), "`by_name` and `by_tag` do not nest"));
+            if let Some((_, rule)) = only_typed.iter().find(|(typed, _)| typed == own) {
+                return Ok((name.trim().to_owned(), rule.clone()));
             }
-            let rule = ValueRule::new(&format!("{key}.by_name.{name}"), Some(name), own, values, Some(&general))?;
-            Ok((name.trim().to_owned(), Arc::new(rule)))
+            let key = format!("{key}.by_name.{name}");
+            if !own.by_name.is_empty() || !own.by_tag.is_empty() {
+                return Err(Error::spec(&key, "`by_name` and `by_tag` do not nest"));
+            }
+            let rule = Arc::new(ValueRule::new(&key, Some(name), own, values, Some(&general))?);
+            let value_type = own.value_type.filter(|&stated| stated != ValueType::Auto);
+            if value_type.is_some() && *own == (spec::Values { value_type, ..Default::default() }) {
+                only_typed.push((own.clone(), rule.clone()));
+            }
+            Ok((name.trim().to_owned(), rule))
         };
         Ok(Self {
             by_name: values.by_name.iter().map(named).collect::<Result<_>>()?,
-            by_tag: values.by_tag.clone(),
+            by_tag: values.by_tag.iter().map(|(tag, &stated)| (tag.clone(), stated)).collect(),
             general,
         })
+    }
+
+    /// The type that `by_tag` states.
+    pub fn type_of(&self, tag: &Tag) -> Option<ValueType> {
+        let by_key = |key: &str| self.by_tag.get(key).copied();
+        if tag.labels().is_empty() || self.by_tag.is_empty() { by_key(tag.name()) } else { by_key(&tag.to_string()) }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<ValueRule>> {
@@ -121,14 +137,18 @@ impl ValueRule {
         })
     }
 
-    /// Whether the type alone gives a usual cell's value, unless it is one of [`Self::marker_numbers`].
-    pub fn is_direct(&self, value_type: ValueType) -> bool {
-        match value_type {
-            ValueType::Auto => false,
-            ValueType::F64 | ValueType::AutoNumber => self.scale.is_none(),
-            ValueType::Text | ValueType::AutoText | ValueType::Bool | ValueType::AutoBool => self.markers.is_empty(),
-            _ => true,
-        }
+    pub fn is_scaled(&self) -> bool {
+        self.scale.is_some()
+    }
+
+    /// Whether no cell that [`is_plain_word`] passes is a marker.
+    pub fn marks_no_word(&self) -> bool {
+        self.markers.texts().all(|marker| marker.is_ascii() && !is_plain_word(marker))
+    }
+
+    pub fn marks_no_bool(&self) -> bool {
+        self.markers.texts().all(|marker| parse_bool(marker).is_none())
+            && self.marker_numbers().all(|number| number != 0.0 && number != 1.0)
     }
 
     pub fn marker_numbers(&self) -> impl Iterator<Item = f64> {
@@ -166,8 +186,12 @@ impl ValueRule {
     /// The value of a cell of `len` bytes that has been read as `float`, unless its text is needed to know it.
     #[inline]
     pub fn value_of_float(&self, float: f64, len: usize, value_type: ValueType) -> Option<Value<&'static str>> {
-        let is_marker = self.markers.by_number(Value::F64(float)).is_some();
-        self.scaled(value_type.of_float(float, len).filter(|_| !is_marker)?, value_type)
+        self.scaled(value_type.of_float(float, len).filter(|_| !self.is_marker(float))?, value_type)
+    }
+
+    #[inline]
+    pub fn is_marker(&self, float: f64) -> bool {
+        self.markers.has_numbers() && self.markers.by_number(Value::F64(float)).is_some()
     }
 
     #[inline]

@@ -30,15 +30,39 @@ pub(crate) fn parse_bool(text: impl AsRef<[u8]>) -> Option<bool> {
     (is_true | is_false).then_some(is_true)
 }
 
+/// For a declared type, which 0 and 1 fit too.
+#[inline]
+pub(crate) fn parse_bool_or_bit(text: &[u8]) -> Option<bool> {
+    if let &[bit] = text { (bit | 1 == b'1').then_some(bit == b'1') } else { parse_bool(text) }
+}
+
 /// Whether the cell is text as it stands: neither padded, nor empty, nor like a number or a marker.
-#[inline(always)]
+#[inline]
 pub(crate) fn is_plain_word(text: &str) -> bool {
-    // The markers and numbers that start with a letter start with N or I.
-    let is_sure = |first: u8, last: u8| {
-        first.is_ascii_alphabetic() & !matches!(first | 0x20, b'n' | b'i') & last.is_ascii_graphic()
+    !text.is_empty() && trim(text).len() == text.len() && !is_number(text) && !is_default_marker(text)
+}
+
+/// True for most plain words, and for nothing else.
+#[inline(always)]
+pub(crate) fn is_surely_word(text: &[u8]) -> bool {
+    /// By first byte, the longest cell that may be no word, or `u8::MAX`. Then by last byte, `u8::MAX` if it may be none.
+    static DOUBTFUL: [[u8; 256]; 2] = {
+        let (mut doubtful, mut byte) = ([[u8::MAX; 256]; 2], 0_u8);
+        while byte < u8::MAX {
+            doubtful[0][byte as usize] = match byte {
+                // The longest number or marker that starts with a letter is "infinity".
+                b'n' | b'N' | b'i' | b'I' => 8,
+                b'a'..=b'z' | b'A'..=b'Z' | 0xC3..=0xE0 | 0xE4.. => 0,
+                _ => u8::MAX,
+            };
+            let may_end_space = matches!(byte, 0..=b' ' | 0x80..=0x8A | 0x9F | 0xA0 | 0xA8 | 0xA9 | 0xAF);
+            doubtful[1][byte as usize] = if may_end_space { u8::MAX } else { 0 };
+            byte += 1;
+        }
+        doubtful
     };
-    text.bytes().next().zip(text.bytes().last()).is_some_and(|(first, last)| is_sure(first, last))
-        || !text.is_empty() && trim(text).len() == text.len() && !is_number(text) && !is_default_marker(text)
+    let (Some(&first), Some(&last)) = (text.first(), text.last()) else { return false };
+    text.len() as u8 > DOUBTFUL[0][usize::from(first)] | DOUBTFUL[1][usize::from(last)]
 }
 
 impl ValueType {
@@ -83,9 +107,8 @@ impl ValueType {
 
     #[inline(always)]
     fn integer(self, integer: i128) -> Option<Value<&'static str>> {
-        let (least, _) =
-            self.range().filter(|&(least, most)| (i128::from(least) <= integer) & (integer <= most.into()))?;
-        Some(if least < 0 { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
+        self.range().filter(|&(least, most)| (i128::from(least) <= integer) & (integer <= most.into()))?;
+        Some(if self.is_signed() { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
     }
 
     /// The value of a number of `len` bytes that has been read as `f64`, where that is enough to know it.
@@ -97,12 +120,25 @@ impl ValueType {
         match self {
             Self::F64 | Self::AutoNumber => Some(Value::F64(float)),
             Self::F32 => (float.to_bits() & LOST != HALFWAY && float.abs() < 1e38).then_some(Value::F32(float as f32)),
-            // With 15 digits or fewer, only an integer rounds to an integer.
-            _ if len <= 15 && float.abs() < 1e15 && (float as i64) as f64 == float => {
-                self.integer((float as i64).into())
-            }
-            _ => None,
+            _ => self.integer(self.integer_of_float(float, len)?.into()),
         }
+    }
+
+    /// The same for an integer type, with no branch on the number.
+    #[inline(always)]
+    pub(crate) fn integer_of_float(self, float: f64, len: usize) -> Option<i64> {
+        /// Adding this rounds a small number, and leaves it in the low bits.
+        const SHIFT: f64 = (3_u64 << 51) as f64;
+        const LARGEST: i64 = 999_999_999_999_999;
+        let (least, most) = self.range().map(|(least, most)| (least.max(-LARGEST), most.min(LARGEST as u64) as i64))?;
+        let integer = (float + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
+        // With 15 digits or fewer, only an integer rounds to an integer.
+        ((len <= 15) & (float + SHIFT - SHIFT == float) & (least <= integer) & (integer <= most)).then_some(integer)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// `text` is trimmed, and is no marker.
@@ -115,7 +151,7 @@ impl ValueType {
             Self::Auto => return Self::shown_by(text).read(text, marks),
             Self::AutoText => (!is_number(text)).then_some(Value::Text(text)),
             Self::AutoBool => parse_bool(text).map(Value::Bool),
-            Self::Bool => parse_bool(text).or(matches!(text, "0" | "1").then_some(text == "1")).map(Value::Bool),
+            Self::Bool => parse_bool_or_bit(text.as_bytes()).map(Value::Bool),
             Self::AutoNumber => marks.number(text).filter(|number| number.as_f64().is_some_and(fits)),
             Self::F64 => {
                 marks.number(text).and_then(|number| number.as_f64()).filter(|&float| fits(float)).map(Value::F64)

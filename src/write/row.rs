@@ -95,8 +95,8 @@ impl<'w> Row<'w> {
 
     #[cold]
     pub fn blame(&self, error: Error) -> Error {
-        let name = self.names.list.get(self.place.column).map(|name| name.as_str().into());
-        error.at_column(self.place.column, name.as_ref())
+        let name = self.names.list.get(self.place.column).map(String::as_str);
+        error.at_column(self.place.column, name)
     }
 
     /// Whether this struct field is known to be the next column.

@@ -1,4 +1,6 @@
-//! The samples being made, and the second pass over a block, which reads the values of the picked cells.
+//! The samples being made: first as picked cells, and then with their values.
+
+mod values;
 
 use std::ops::Range;
 
@@ -9,13 +11,11 @@ use super::{
     series::Slots,
 };
 use crate::{
-    Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp, ValueKind,
-    block::{Block, CellKind, RowRef, trim},
-    kernel::{Backend, NumberScratch, REJECTED, Span},
-    sample::{stored, stored_text},
-    spec::{Bounds, ValueType},
+    Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp,
+    block::{Block, RowRef, trim},
+    kernel::{Backend, NumberScratch, Span},
+    spec::Bounds,
     tag::Registry,
-    value::{Content, Marks, is_plain_word, parse_bool},
 };
 
 /// In place of a cell whose flag says that it has no value.
@@ -42,28 +42,6 @@ pub(crate) struct Output {
     /// In a fork: what each of its tags is in the main output, and how many from the first on are the same there.
     main_ids: Vec<(TagId, Option<Tag>)>,
     ids_alike: usize,
-}
-
-/// Finds the row and column of picked cells that are asked for in rising order.
-#[derive(Default)]
-struct Whereabouts {
-    row: usize,
-    column: usize,
-}
-
-impl Whereabouts {
-    #[inline]
-    fn row<'b>(&mut self, rows: &[(usize, usize)], block: Block<'b>, sample: usize) -> RowRef<'b> {
-        while rows.get(self.row + 1).is_some_and(|&(first, _)| first <= sample) {
-            (self.row, self.column) = (self.row + 1, 0);
-        }
-        block.row(rows[self.row].1)
-    }
-
-    fn column(&mut self, row: RowRef<'_>, cell: Span) -> Option<usize> {
-        self.column = (self.column..row.len()).chain(0..self.column).find(|&column| row.cells[column] == cell)?;
-        Some(self.column)
-    }
 }
 
 impl Output {
@@ -241,165 +219,12 @@ impl Output {
         Ok(())
     }
 
-    #[inline]
-    pub fn content<'c>(&'c self, slot: u32, row: RowRef<'c>, cell: Span) -> Content<'c> {
-        content(&self.slots, slot as usize, row, cell)
-    }
-
-    pub(super) fn gives_sample(&self, slot: u32, row: RowRef<'_>, column: usize) -> bool {
-        !matches!(self.content(slot, row, row.span(column)), Content::Empty | Content::Skipped)
-    }
-
     /// Takes back the picks of the row that ended the read.
     pub(super) fn drop_row(&mut self, position: usize) {
         if let Some((first, _)) = self.rows.pop_if(|&mut (_, last)| last == position) {
             self.batch.len = first;
             self.batch.errors.iter_mut().for_each(|(place, _)| *place = first.min(*place));
         }
-    }
-
-    /// Each picked cell with its slot, for those that are not read but surveyed.
-    pub fn picks<'b>(&self, block: Block<'b>) -> impl Iterator<Item = (u32, RowRef<'b>, Span)> {
-        let mut whereabouts = Whereabouts::default();
-        let picks = (self.settled..self.batch.len).zip(&self.cells).filter(|&(_, &cell)| cell != NO_VALUE);
-        picks.map(move |(sample, &cell)| {
-            (self.batch.tag_ids[sample].0, whereabouts.row(&self.rows, block, sample), cell)
-        })
-    }
-
-    /// Gives the picked cells their values and tags, and takes out those that give no sample.
-    pub(super) fn settle(&mut self, block: Block<'_>) {
-        let (first, end) = (self.settled, self.batch.len);
-        self.batch.kinds[first..end].fill(ValueKind::F64);
-        self.numbers.read(
-            self.backend,
-            block.text.as_bytes(),
-            &self.cells[..end - first],
-            self.slots.decimal,
-            &mut self.batch.payloads[first..end],
-        );
-        let mut whereabouts = Whereabouts::default();
-        self.removed.clear();
-        for &marker in &self.slots.markers {
-            for payload in &mut self.batch.payloads[first..end] {
-                *payload = if f64::from_bits(*payload) == marker { REJECTED } else { *payload };
-            }
-        }
-        if self.slots.not_plain > 0 {
-            self.take_shortcuts(block);
-        } else if !self.slots.markers.is_empty() {
-            let payloads = (0..).zip(&self.batch.payloads[first..end]);
-            self.numbers.rejected.clear();
-            self.numbers.rejected.extend(payloads.filter(|(_, bits)| **bits == REJECTED).map(|(position, _)| position));
-        }
-        for position in 0..self.numbers.rejected.len() {
-            self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
-        }
-        if self.slots.renumbered {
-            self.batch.tag_ids[first..end].iter_mut().for_each(|id| *id = self.slots.tags[id.index()]);
-        }
-        if self.keeps_lines {
-            let mut whereabouts = Whereabouts::default();
-            self.batch.lines.extend((first..end).map(|sample| whereabouts.row(&self.rows, block, sample).line()));
-        }
-        self.batch.sort_errors(self.settled_errors);
-        self.batch.remove(&self.removed);
-        self.folds.follow(&self.removed);
-        self.folds.reject_undecided(&mut self.batch);
-    }
-
-    /// Gives their values to the cells whose slots have shortcuts, and lists the others as rejected.
-    #[inline(never)]
-    fn take_shortcuts(&mut self, block: Block<'_>) {
-        let (picked, batch, shortcuts) = (self.settled..self.batch.len, &mut self.batch, &self.slots.shortcuts[..]);
-        let Some((&(_, first_row), &(_, last_row))) = self.rows.first().zip(self.rows.last()) else { return };
-        // Texts are not copied one by one: the batch gets all the rows at once, and the values point into them.
-        let (from, rows_text) = block.part(first_row..last_row + 1).raw();
-        let (base, mut has_text, rejected) = (batch.text.len(), false, &mut self.numbers.rejected);
-        let values = batch.kinds[picked.clone()].iter_mut().zip(&mut batch.payloads[picked.clone()]);
-        rejected.clear();
-        for (position, (((kind, payload), slot), cell)) in
-            values.zip(&batch.tag_ids[picked]).zip(&self.cells).enumerate()
-        {
-            let (start, end) = (cell.start().wrapping_sub(from), cell.end().wrapping_sub(from));
-            let stored = match shortcuts[slot.index()] {
-                Some(ValueType::F64 | ValueType::AutoNumber) if *payload != REJECTED => continue,
-                Some(ValueType::Text | ValueType::AutoText) if rows_text.get(start..end).is_some_and(is_plain_word) => {
-                    has_text = true;
-                    Some(stored_text(base + start..base + end))
-                }
-                Some(ValueType::Bool | ValueType::AutoBool) => {
-                    rows_text.as_bytes().get(start..end).and_then(parse_bool).map(|flag| (ValueKind::Bool, flag.into()))
-                }
-                Some(value_type) if *payload != REJECTED => {
-                    value_type.of_float(f64::from_bits(*payload), cell.len()).map(|value| stored(Some(value), |_| 0..0))
-                }
-                _ => None,
-            };
-            match stored {
-                Some(stored) => (*kind, *payload) = stored,
-                None => rejected.push(position as u32),
-            }
-        }
-        if has_text {
-            batch.text.push_str(rows_text);
-        }
-    }
-
-    #[inline(always)]
-    fn settle_cell(&mut self, sample: usize, block: Block<'_>, whereabouts: &mut Whereabouts) {
-        let (position, cell, bits) =
-            (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
-        let slot = &self.slots.slots[position];
-        if let Ok(Some(tag)) = &slot.revision {
-            self.batch.revise(sample, tag.clone());
-        }
-        if bits != REJECTED
-            && slot.rule.marks.decimal == self.slots.decimal
-            && slot.revision.is_ok()
-            && let Some(value) = slot.rule.value_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
-        {
-            return self.batch.set_value(sample, Some(value));
-        }
-        let row = whereabouts.row(&self.rows, block, sample);
-        if let Err(mut error) = self.read_text(sample, position, row, cell) {
-            if let (None, Some(column)) = (error.column(), whereabouts.column(row, cell)) {
-                error = self.slots.slots[position].columns.blame(error, column);
-            }
-            self.batch.errors.push((sample, error.at_line(row.line())));
-            self.removed.push(sample);
-        }
-    }
-
-    #[inline(never)]
-    fn read_text(&mut self, sample: usize, position: usize, row: RowRef<'_>, cell: Span) -> Result<()> {
-        let slot = &self.slots.slots[position];
-        let content = if cell == NO_VALUE {
-            Content::Missing(Quality::NO_DATA)
-        } else {
-            content(&self.slots, position, row, cell)
-        };
-        match (content, &slot.revision) {
-            (content @ (Content::Empty | Content::Skipped), _) => {
-                self.counts.marker += u64::from(matches!(content, Content::Skipped));
-                self.removed.push(sample);
-            }
-            (_, Err(error)) => return Err(error.clone()),
-            (Content::Missing(quality), _) => {
-                self.batch.qualities[sample] = quality;
-                self.batch.set_value(sample, None);
-            }
-            (Content::Text(text, _), _) if slot.value_type == ValueType::Auto => {
-                let settled = self.registry.settle_type(self.slots.tags[position], ValueType::shown_by(text));
-                self.slots.slots[position].value_type = settled;
-                self.slots.review(position);
-                return self.read_text(sample, position, row, cell);
-            }
-            (Content::Text(text, marks), _) => {
-                self.batch.set_value(sample, Some(slot.rule.value(text, marks, slot.value_type)?))
-            }
-        }
-        Ok(())
     }
 
     /// Decides the repeated hours that the file ends in.
@@ -436,15 +261,5 @@ impl Output {
             }
         }
         true
-    }
-}
-
-#[inline]
-fn content<'c>(slots: &'c Slots, position: usize, row: RowRef<'c>, cell: Span) -> Content<'c> {
-    let slot = &slots.slots[position];
-    let marks = if row.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { slot.rule.marks };
-    match slot.rule.content(row.text_of(cell), marks, slot.value_type) {
-        Content::Empty if slot.empty_is_missing => Content::Missing(Quality::NO_DATA),
-        content => content,
     }
 }

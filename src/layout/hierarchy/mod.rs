@@ -1,149 +1,19 @@
 //! Gives each row of a file with several record types its type and its parent.
 
+mod keyed;
+mod plan;
+
 use std::{ops::Range, sync::Arc};
 
-use foldhash::HashMap;
+use plan::TypePlan;
+pub(crate) use plan::{HierarchyPlan, Position};
 
-use super::plan::required;
 use crate::{
     Error, ErrorKind, Result,
     block::{Block, HeldRows, RowKind, RowRef, Tally, trim},
-    spec::{self, Bounds, Column, Names, Unknown},
+    spec::Unknown,
     table::{Columns, check_width},
 };
-
-#[derive(Clone, Debug)]
-pub(crate) struct TypePlan {
-    pub key: String,
-    pub parent: Option<usize>,
-    /// Its own names, which fix its width.
-    pub columns: Option<Arc<Columns>>,
-    keys: Vec<Column>,
-    descendants: Vec<usize>,
-    /// Whether its rows wait until all their descendants have come.
-    gathers: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct HierarchyPlan {
-    type_column: Column,
-    /// In the order of their keys.
-    pub types: Vec<TypePlan>,
-    keyed: bool,
-    unknown: Unknown,
-    ragged: bool,
-    bounds: Bounds,
-}
-
-/// A column of rows that may differ in width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Position {
-    FromStart(usize),
-    FromEnd(usize),
-}
-
-impl Position {
-    #[inline(always)]
-    pub fn cell<'b>(self, row: RowRef<'b>) -> &'b str {
-        match self {
-            Self::FromStart(column) => row.cell(column),
-            Self::FromEnd(distance) => row.cell(row.len().wrapping_sub(distance)),
-        }
-    }
-
-    pub fn new(key: &str, column: &Column, names: &Columns) -> Result<Self> {
-        match *column {
-            Column::Number(number) if number > 0 => Ok(Self::FromStart(number as usize - 1)),
-            Column::Number(number) if number < 0 => Ok(Self::FromEnd(number.unsigned_abs() as usize)),
-            _ => names.find(key, column).map(Self::FromStart),
-        }
-    }
-}
-
-impl HierarchyPlan {
-    const DEEPEST: usize = 64;
-
-    pub fn new(records: &spec::Records, ragged: bool, bounds: Bounds) -> Result<Self> {
-        let type_column = required("layout.records", "type_column", &records.type_column)?.clone();
-        if records.types.is_empty() {
-            return Err(Error::spec("layout.records.types", "list at least one type"));
-        }
-        let keyed = records.link == spec::Link::Keyed;
-        let plan_type = |(key, own): (&String, &spec::RecordType)| {
-            let path = |field: &str| format!("layout.records.types.{key}.{field}");
-            let parent = own.parent.as_ref().map(|parent| {
-                let found = records.types.iter().enumerate().find(|(_, (key, _))| *key == parent);
-                let (position, (_, parent)) = found
-                    .ok_or_else(|| Error::spec(&path("parent"), format_args!("{parent:?} is not among the types")))?;
-                if keyed && own.keys.len() <= parent.keys.len() {
-                    return Err(Error::spec(&path("keys"), "a child needs its parent's keys and at least one more"));
-                }
-                Ok(position)
-            });
-            let columns = own.names.clone().map(|names| Arc::new(Columns::compose(&[], Some(&Names::List(names)), 0)));
-            for column in &own.keys {
-                columns.as_ref().map(|columns| columns.find(&path("keys"), column)).transpose()?;
-            }
-            Ok(TypePlan {
-                key: key.trim().into(),
-                parent: parent.transpose()?,
-                columns,
-                keys: own.keys.clone(),
-                descendants: Vec::new(),
-                gathers: false,
-            })
-        };
-        let mut plan = Self {
-            type_column,
-            types: records.types.iter().map(plan_type).collect::<Result<_>>()?,
-            keyed,
-            unknown: records.unknown,
-            ragged,
-            bounds,
-        };
-        for own in 0..plan.types.len() {
-            let ancestors: Vec<_> = plan.ancestors(own).take(Self::DEEPEST).collect();
-            if ancestors.len() == Self::DEEPEST {
-                let key = format!("layout.records.types.{}.parent", plan.types[own].key);
-                return Err(Error::spec(
-                    &key,
-                    format_args!("the parents go round in a circle, or are {} deep", Self::DEEPEST),
-                ));
-            }
-            ancestors.into_iter().for_each(|ancestor| plan.types[ancestor].descendants.push(own));
-        }
-        Ok(plan)
-    }
-
-    /// The plan in which rows of these types wait for their descendants.
-    pub fn gathering(mut self, types: impl Iterator<Item = usize>) -> Self {
-        types.for_each(|own| self.types[own].gathers = !self.types[own].descendants.is_empty());
-        self
-    }
-
-    fn ancestors(&self, own: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.types[own].parent, |&parent| self.types[parent].parent)
-    }
-
-    pub fn is_ancestor(&self, ancestor: usize, own: usize) -> bool {
-        self.ancestors(own).any(|parent| parent == ancestor)
-    }
-
-    #[inline]
-    pub fn position(&self, key: &str) -> Option<usize> {
-        let same = |own: &TypePlan| own.key.len() == key.len() && own.key.bytes().zip(key.bytes()).all(|(a, b)| a == b);
-        self.types.iter().position(same)
-    }
-
-    /// Where a column of this type's rows is. `table` names the columns of types that have no names of their own.
-    pub fn locate(&self, key: &str, own: usize, column: &Column, table: &Columns) -> Result<Position> {
-        Position::new(key, column, self.types[own].columns.as_deref().unwrap_or(table))
-    }
-
-    pub fn type_position(&self, table: &Columns) -> Result<Position> {
-        Position::new("layout.records.type_column", &self.type_column, table)
-    }
-}
 
 const NONE: u32 = u32::MAX;
 
@@ -284,64 +154,6 @@ impl Hierarchy {
             self.link_by_keys(table)?;
         }
         self.make_ready(self.rows.len());
-        Ok(())
-    }
-
-    fn link_by_keys(&mut self, table: &Columns) -> Result<()> {
-        let plan = self.plan.clone();
-        let mut by_type = vec![Vec::new(); plan.types.len()];
-        for (position, _) in self.rows.index.rows.iter().enumerate().filter(|(_, row)| row.kind == RowKind::Data) {
-            by_type[self.links[position].record_type as usize].push(position);
-        }
-        let mut from_the_top: Vec<_> = (0..plan.types.len()).collect();
-        from_the_top.sort_by_key(|&own| plan.ancestors(own).count());
-        let mut found: Vec<HashMap<Vec<u8>, u32>> = vec![HashMap::default(); plan.types.len()];
-        for record_type in from_the_top
-            .into_iter()
-            .filter(|&own| !plan.types[own].keys.is_empty() || !plan.types[own].descendants.is_empty())
-        {
-            let own = &plan.types[record_type];
-            let path = format!("layout.records.types.{}.keys", own.key);
-            let keys = own
-                .keys
-                .iter()
-                .map(|column| plan.locate(&path, record_type, column, table))
-                .collect::<Result<Vec<_>>>()?;
-            found[record_type].reserve(by_type[record_type].len());
-            for &position in &by_type[record_type] {
-                let row = self.rows.block().row(position);
-                let (mut key, mut parent_len) = (Vec::with_capacity(32), 0);
-                for (count, column) in (1..).zip(&keys) {
-                    // No text holds 0xFF.
-                    key.extend(trim(column.cell(row)).bytes().chain([0xFF]));
-                    if own.parent.is_some_and(|parent| plan.types[parent].keys.len() == count) {
-                        parent_len = key.len();
-                    }
-                }
-                let parent = own.parent.map(|parent| {
-                    found[parent]
-                        .get(&key[..parent_len])
-                        .copied()
-                        .ok_or_else(|| orphan(&plan.types[parent], "with its keys"))
-                });
-                let linked = parent.transpose().and_then(|parent| {
-                    match *found[record_type].entry(key).or_insert(position as u32) {
-                        first if first as usize == position => Ok(parent.unwrap_or(NONE)),
-                        first => Err(Error::new(
-                            ErrorKind::Hierarchy,
-                            format!(
-                                "line {} has the same type and keys; check `{path}`",
-                                self.rows.block().row(first as usize).line()
-                            ),
-                        )),
-                    }
-                });
-                match linked.map_err(|fault| fault.showing(row.raw())) {
-                    Ok(parent) => self.links[position].parent = parent,
-                    Err(fault) => self.rows.index.fail_row(position, fault),
-                }
-            }
-        }
         Ok(())
     }
 

@@ -1,0 +1,268 @@
+//! From the cells of a row to its slots, which are made when those cells first occur.
+
+use std::{ops::Range, sync::Arc};
+
+use foldhash::HashMap;
+
+use super::{
+    Output,
+    context::{Cell, RowContext, Rows},
+    keys::Keys,
+    plan::{SectionPlan, ShapeKind},
+    series::{Slot, Style},
+};
+use crate::{
+    Error, ErrorKind, Result, TagId,
+    block::trim,
+    kernel::Backend,
+    spec::ValueType,
+    table::Columns,
+    tag::{Named, TagTemplates, Units},
+    template::Template,
+    value::ValueRule,
+};
+
+/// In place of a first slot, for a name that `tags.map` drops.
+pub(super) const UNMAPPED: u32 = u32::MAX;
+
+/// A column's name, or the lack of one, as far as it can be taken without a row.
+pub(super) struct Source {
+    column: Option<usize>,
+    renamed: Option<Box<Named<'static>>>,
+    /// Unless it is the general one.
+    rule: Option<Arc<ValueRule>>,
+}
+
+impl Source {
+    /// Nothing for a name that `tags.map` drops.
+    pub fn new(
+        plan: &SectionPlan,
+        columns: &Columns,
+        rule: Option<&Arc<ValueRule>>,
+        column: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let name = column.map_or("", |column| &columns.names[column]);
+        let rule = plan.values.by_name.get(name).or(rule).cloned();
+        Ok(plan.tags.rename(name)?.map(|named| Self { column, renamed: named.into_changes(), rule }))
+    }
+}
+
+/// What a slot is made from.
+struct Seed<'s> {
+    name: &'s str,
+    named: Named<'s>,
+    rule: Option<&'s Arc<ValueRule>>,
+    column: Option<usize>,
+}
+
+pub(super) struct Naming {
+    columns: Arc<Columns>,
+    /// One for each slot of a row, unless `tag_column` names the row's one.
+    sources: Vec<Source>,
+    tag_column: Option<usize>,
+    type_column: Option<usize>,
+    templates: TagTemplates<Cell>,
+    /// The cells that a row's slots depend on.
+    key_cells: Vec<Cell>,
+    /// Whether none of them is the row's own.
+    keyed_by_parent: bool,
+    keys: Keys,
+    key: Vec<u8>,
+    /// The latest parent's line, and the first slot of its rows.
+    latest: Option<(u64, u32)>,
+}
+
+impl Naming {
+    pub fn new(
+        columns: Arc<Columns>,
+        sources: Vec<Source>,
+        (tag_column, type_column): (Option<usize>, Option<usize>),
+        templates: TagTemplates<Cell>,
+    ) -> Self {
+        let mut key_cells: Vec<_> = tag_column.into_iter().chain(type_column).map(Cell::Own).collect();
+        for &cell in templates.all().flat_map(Template::holes) {
+            if cell != Cell::Name && !key_cells.contains(&cell) {
+                key_cells.push(cell);
+            }
+        }
+        let keyed_by_parent = key_cells.iter().all(|cell| matches!(cell, Cell::Parent(..)));
+        let (keys, key, latest) = Default::default();
+        Self { columns, sources, tag_column, type_column, templates, key_cells, keyed_by_parent, keys, key, latest }
+    }
+
+    pub fn forget_slots(&mut self) {
+        (self.keys, self.latest) = (Keys::default(), None);
+    }
+
+    /// The slot of the row's first value, or [`UNMAPPED`]. An error ends the read.
+    pub fn first_slot(&mut self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
+        if let Some((_, first)) = self.latest.filter(|&(parent_line, _)| parent_line == row.parent_line()) {
+            return Ok(first);
+        }
+        let first = self.by_key(plan, row, out)?;
+        self.latest = self.keyed_by_parent.then(|| (row.parent_line(), first));
+        Ok(first)
+    }
+
+    fn by_key(&mut self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
+        let in_place = match self.key_cells[..] {
+            [Cell::Own(column)] => row.row.window::<32>(column).zip(Some(row.row.span(column).len())),
+            _ => None,
+        };
+        let (key, len) = match in_place {
+            Some((window, len)) if len <= window.len() => (&window[..], len),
+            _ => {
+                self.key.clear();
+                for &cell in &self.key_cells {
+                    self.key.extend_from_slice(row.text(cell).as_bytes());
+                    // No text holds 0xFF.
+                    self.key.push(0xFF);
+                }
+                let len = self.key.len().saturating_sub(1);
+                self.key.extend_from_slice(&[0; 32]);
+                (&self.key[..], len)
+            }
+        };
+        if let Some(first) = self.keys.get(key, len) {
+            return Ok(first);
+        }
+        let first = self.add_slots(plan, row, out)?;
+        out.slots.held_bytes += self.keys.insert(key, len, first);
+        Ok(first)
+    }
+
+    /// Extends `found`, which has the first slots of a run's rows, over the `wanted` ones, and makes the slots that they
+    /// lack. Returns the first of them that is dropped or has the error, or else their end.
+    #[inline(never)]
+    pub fn find_slots(
+        &mut self,
+        plan: &SectionPlan,
+        (rows, run): (Rows<'_>, Range<usize>),
+        wanted: Range<usize>,
+        found: &mut Vec<u32>,
+        out: &mut Output,
+    ) -> (usize, Result<()>) {
+        /// Few enough that a new tag is soon among those that are found at once.
+        const AT_ONCE: usize = 96;
+        let mut next = wanted.start;
+        while next < wanted.end {
+            if next >= found.len() {
+                found.resize(if self.keyed_by_parent { run.len() } else { run.len().min(next + AT_ONCE) }, UNMAPPED);
+                self.look_up_all(rows, run.start + next, &mut found[next..], out.backend);
+            }
+            let known = &found[next..found.len().min(wanted.end)];
+            let has_gap = known.contains(&UNMAPPED);
+            next += known.iter().take_while(|_| has_gap).position(|&first| first == UNMAPPED).unwrap_or(known.len());
+            if has_gap {
+                match self.first_slot(plan, &rows.at(run.start + next), out) {
+                    Ok(UNMAPPED) => return (next, Ok(())),
+                    Ok(first) if self.keyed_by_parent => found[next..].fill(first),
+                    Ok(first) => found[next] = first,
+                    Err(error) => return (next, Err(error)),
+                }
+            }
+        }
+        (next, Ok(()))
+    }
+
+    /// Finds the slots of the rows from `position` on, where one short cell is all that they depend on.
+    fn look_up_all(&self, rows: Rows<'_>, position: usize, found: &mut [u32], backend: Backend) {
+        if let [Cell::Own(column)] = self.key_cells[..] {
+            let grid = rows.block.part(position..position + found.len());
+            backend.widen(
+                #[inline(always)]
+                || {
+                    self.keys.get_all(
+                        grid.column(column).map(|cell| Some((grid.window(cell)?, cell.len()))),
+                        UNMAPPED,
+                        found,
+                    )
+                },
+            );
+        }
+    }
+
+    fn add_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
+        let first = out.slots.slots.len();
+        if let Some(name) = self.tag_column.map(|column| trim(row.row.cell(column))) {
+            let Some(named) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
+            self.add_slot(plan, Seed { name, named, rule: plan.values.by_name.get(name), column: None }, row, out)?;
+            return Ok(first as u32);
+        }
+        out.slots.reserve(self.sources.len());
+        out.registry.reserve(self.sources.len());
+        for Source { column, renamed, rule } in &self.sources {
+            let name = column.map_or("", |column| &self.columns.names[column]);
+            let named = renamed.as_deref().cloned().unwrap_or(Named::unchanged(name));
+            self.add_slot(plan, Seed { name, named, rule: rule.as_ref(), column: *column }, row, out)?;
+        }
+        self.refuse_twins(first, out)?;
+        Ok(if self.sources.is_empty() { UNMAPPED } else { first as u32 })
+    }
+
+    /// An error if two of the slots from `first` on have one tag.
+    fn refuse_twins(&self, first: usize, out: &Output) -> Result<()> {
+        // Tags that are all new have rising ids, and so differ.
+        let may_repeat = !out.slots.tags[first..].is_sorted_by(|left, right| left < right);
+        let mut reached = HashMap::default();
+        let slots = out.slots.tags[first..].iter().zip(&out.slots.slots[first..]).zip(&self.sources);
+        for ((tag, _), source) in slots.take_while(|_| may_repeat).filter(|((_, slot), _)| slot.revision.is_ok()) {
+            let column = source.column.unwrap_or_default();
+            if let Some(earlier) = reached.insert(tag, column + 1) {
+                let message = format!(
+                    "this column and column {earlier} give the same tag; tell them apart with `table.names`, or leave one out"
+                );
+                let error = Error::fatal(ErrorKind::Tag, message).showing(out.registry.table.get(*tag).name());
+                return Err(self.columns.blame(error, column));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_slot(&self, plan: &SectionPlan, seed: Seed<'_>, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
+        let Seed { name, named, rule, column } = seed;
+        let rule = rule.unwrap_or(&plan.values.general);
+        let units =
+            Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
+        let render = |template: &Template<Cell>, name: &str| {
+            let mut text = String::new();
+            template.render(&mut text, |&cell| if cell == Cell::Name { name } else { row.text(cell) }).map(|()| text)
+        };
+        let blame = |column: Option<usize>| {
+            move |error| if let Some(column) = column { self.columns.blame(error, column) } else { error }
+        };
+        let declared = self.type_column.map(|column| trim(row.row.cell(column))).filter(|name| !name.is_empty());
+        let declared = declared.map(ValueType::named).transpose().map_err(blame(self.type_column));
+        let claim = plan.tags.finish(named, units, &self.templates, render).map_err(blame(self.tag_column));
+        let (tag, revision, value_type) = match claim.and_then(|claim| Ok((claim, declared?))) {
+            Ok((claim, declared)) => {
+                let stated = declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto));
+                let value_type = stated.or_else(|| plan.values.type_of(&claim.tag));
+                let (tag, revision) = out.registry.claim(claim).map_err(blame(column.or(self.tag_column)))?;
+                (tag, Ok(revision), value_type)
+            }
+            Err(error) if error.ends_read() => return Err(error),
+            Err(error) => (TagId(0), Err(error), None),
+        };
+        let style = self.style(plan, rule, out)?;
+        out.slots.push(tag, name, Slot { revision, style, value_type: value_type.unwrap_or(ValueType::Auto) });
+        Ok(())
+    }
+
+    /// That of a recent slot, if one is alike.
+    fn style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>, out: &mut Output) -> Result<Arc<Style>> {
+        let is_alike =
+            |style: &&Arc<Style>| Arc::ptr_eq(&style.rule, rule) && Arc::ptr_eq(&style.columns, &self.columns);
+        if let Some(style) = out.slots.slots.iter().rev().take(4).map(|slot| &slot.style).find(is_alike) {
+            return Ok(style.clone());
+        }
+        out.slots.held_bytes += 2 * size_of::<Style>();
+        Ok(Arc::new(Style {
+            rule: rule.clone(),
+            record_type: plan.record_type,
+            quality: rule.quality.as_ref().map(|column| self.columns.find("values.by_name", column)).transpose()?,
+            columns: self.columns.clone(),
+            empty_is_missing: matches!(plan.shape.kind, ShapeKind::Rows),
+        }))
+    }
+}
