@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::{Error, kernel::Span};
+use crate::{
+    Error,
+    kernel::{Cells, Span},
+};
 
 /// Set in the bounds of a cell whose text is in the arena.
 const IN_ARENA: usize = 1 << 31;
@@ -61,7 +64,7 @@ pub(crate) struct Row {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     pub rows: Vec<Row>,
-    pub cells: Vec<Span>,
+    pub cells: Cells,
     /// Cells that differ from their raw text, each behind a byte that gives its [`CellKind`].
     arena: String,
     faults: Vec<Error>,
@@ -155,26 +158,20 @@ impl<'b> Block<'b> {
         self.rows.iter().map(move |row| self.view(row))
     }
 
-    /// Each row's kind, width and first cell.
+    /// The number of rows from the first on that are data, have the `width` if there is one, and whose first cells pass.
     #[inline(always)]
-    pub fn outlines(self) -> impl Iterator<Item = (RowKind, usize, Span)> {
-        let cells = &self.index.cells[..];
-        self.rows.iter().map(move |row| {
-            let first = cells.get(row.first_cell as usize).filter(|_| row.cell_count > 0);
-            (row.kind, row.cell_count as usize, first.copied().unwrap_or_default())
-        })
+    pub fn count_data(&self, width: Option<usize>, passes: impl Fn(Option<&Span>) -> bool) -> usize {
+        let (cells, (width, mask)) = (&self.index.cells[..], width.map_or((0, 0), |width| (width as u32, u32::MAX)));
+        let is_other = |row: &Row| {
+            row.kind != RowKind::Data || row.cell_count & mask != width || !passes(cells.get(row.first_cell as usize))
+        };
+        self.rows.iter().position(is_other).unwrap_or(self.len())
     }
 
     /// The text from the first row to the last, and where it starts.
     pub fn raw(&self) -> (usize, &'b str) {
         let span = self.rows.first().zip(self.rows.last()).map(|(first, last)| first.raw.start()..last.raw.end());
         span.and_then(|span| Some((span.start, self.text.get(span)?))).unwrap_or_default()
-    }
-
-    /// The number of rows from the first on that are of this kind.
-    #[inline]
-    pub fn count_while(&self, kind: RowKind) -> usize {
-        self.rows.iter().take_while(|row| row.kind == kind).count()
     }
 
     /// The number of rows from the first on that make a grid: rows of data, alike in width and evenly spaced.
@@ -200,14 +197,17 @@ impl<'b> Block<'b> {
         if let [first, second, ..] = self.rows { (second.first_cell - first.first_cell) as usize } else { 0 }
     }
 
-    /// The cells of one column of a grid. One that its rows lack is empty.
+    /// The cells of rows that make a grid.
     #[inline(always)]
-    pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
-        let (cells, stride) = match self.rows.first().filter(|first| column < first.cell_count as usize) {
-            Some(first) => (&self.index.cells[first.first_cell as usize + column..], self.stride()),
-            None => (&[Span::EMPTY][..], 0),
-        };
-        (0..self.rows.len()).map(move |row| cells[row * stride])
+    pub fn grid(self) -> Grid<'b> {
+        let (first, width) = self.rows.first().map_or((0, 0), |first| (first.first_cell, first.cell_count as usize));
+        Grid { cells: &self.index.cells[first as usize..], rows: self.len(), width, stride: self.stride() }
+    }
+
+    /// Where the rows' cells are among those of the index.
+    pub fn cell_range(&self) -> Range<usize> {
+        let ends = self.rows.first().zip(self.rows.last());
+        ends.map_or(0..0, |(first, last)| first.first_cell as usize..(last.first_cell + last.cell_count) as usize)
     }
 
     /// The `N` bytes of the text that start with a cell, if it is there and they are.
@@ -230,6 +230,30 @@ impl<'b> Block<'b> {
     fn view(self, row: &'b Row) -> RowRef<'b> {
         let cells = &self.index.cells[row.first_cell as usize..][..row.cell_count as usize];
         RowRef { text: self.text, index: self.index, row, cells }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grid<'b> {
+    cells: &'b [Span],
+    rows: usize,
+    pub width: usize,
+    stride: usize,
+}
+
+impl<'b> Grid<'b> {
+    /// The cells of this row, and then those of later ones.
+    #[inline(always)]
+    pub fn onward(self, row: usize) -> &'b [Span] {
+        &self.cells[row * self.stride..]
+    }
+
+    /// A column that the rows lack is empty.
+    #[inline(always)]
+    pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
+        let (cells, stride) =
+            if column < self.width { (&self.cells[column..], self.stride) } else { (&[Span::EMPTY][..], 0) };
+        (0..self.rows).map(move |row| cells[row * stride])
     }
 }
 
@@ -273,16 +297,21 @@ impl<'b> RowRef<'b> {
         self.cells.get(column).copied().unwrap_or(Span::EMPTY)
     }
 
-    /// As [`Block::window`].
+    /// The text from this cell on, if the cell is in it.
     #[inline(always)]
-    pub fn window<const N: usize>(&self, column: usize) -> Option<&'b [u8; N]> {
-        self.span(column).window(self.text.as_bytes())
+    pub fn onward(&self, column: usize) -> Option<&'b [u8]> {
+        self.text.as_bytes().get(self.span(column).start()..)
     }
 
-    /// So many cells of the block from this column on, which may reach into later rows.
+    /// The text and all the cells of the index.
+    pub fn surroundings(&self) -> (&'b str, &'b [Span]) {
+        (self.text, &self.index.cells)
+    }
+
+    /// Where a cell that the row has is among those.
     #[inline(always)]
-    pub fn cells_from<const N: usize>(&self, column: usize) -> Option<&'b [Span; N]> {
-        self.index.cells.get(self.row.first_cell as usize + column..)?.first_chunk()
+    pub fn cell_position(&self, column: usize) -> Option<usize> {
+        (column < self.len()).then_some(self.row.first_cell as usize + column)
     }
 
     #[inline(always)]
@@ -312,6 +341,12 @@ impl<'b> RowRef<'b> {
     #[inline(always)]
     pub fn bytes(&self, column: usize) -> &'b [u8] {
         self.bytes_of(self.span(column))
+    }
+
+    #[inline(always)]
+    pub fn all_bytes(self) -> impl ExactSizeIterator<Item = &'b [u8]> + Clone {
+        let (Self { text, index, .. }, first) = (self, self.row.first_cell as usize);
+        index.cells.bytes(first..first + self.len(), text.as_bytes(), move |cell| index.bytes_of(text, cell))
     }
 
     /// The cells without the spaces around them.
@@ -419,7 +454,7 @@ impl HeldRows {
         let cell_shift = (self.index.cells.len() as u32).wrapping_sub(first.first_cell);
         let moved = |span: Span| Span::new(span.start().wrapping_add(text_shift), span.end().wrapping_add(text_shift));
         self.text.push_str(&block.text[first.raw.start()..last.raw.end()]);
-        let cells = &block.index.cells[first.first_cell as usize..(last.first_cell + last.cell_count) as usize];
+        let cells = &block.index.cells[block.cell_range()];
         self.index
             .cells
             .extend(cells.iter().map(|&cell| if cell == NULL || cell == Span::EMPTY { cell } else { moved(cell) }));

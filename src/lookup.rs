@@ -36,7 +36,7 @@ impl Lookup {
     }
 
     /// As [`Self::find`], but a key that is not found is from now on that of the item numbered `new`.
-    #[inline]
+    #[inline(always)]
     pub fn find_or_add(&mut self, key: impl Hash, has_key: impl Fn(u32) -> bool, new: u32) -> Option<u32> {
         let mut hash = self.hasher.hash_one(key) as u32;
         loop {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    block::{HeldRows, RowKind},
+    block::{HeldRows, RowKind, trim},
     layout::FilePlan,
     spec::{self, Column, Layout, Spec, TimeColumn, ValueType},
     table::{Columns, Scanner, Step},
@@ -51,7 +51,7 @@ impl Glimpse {
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.rows.block().rows().map(move |row| row.cell(column).trim()).filter(|cell| !cell.is_empty())
+        self.rows.block().rows().map(move |row| trim(row.cell(column))).filter(|cell| !cell.is_empty())
     }
 
     /// Whether at least half of the column's cells pass, and it has some.
@@ -68,6 +68,8 @@ impl Glimpse {
     }
 
     fn look(&self, column: usize) -> Option<Look> {
+        // Most columns are ruled out by half of their cells.
+        self.cells(column).take(self.rows.len() / 2 + 1).find_map(Look::of)?;
         let looks: Vec<_> = self.cells(column).filter_map(Look::of).collect();
         let speaks = || speaks_of_time(&self.columns.names[column]);
         // A spreadsheet leaves the clock out at midnight.

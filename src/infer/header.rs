@@ -44,12 +44,13 @@ pub(super) fn find(spec: &mut Spec, plan: &FilePlan, head: Head<'_>) -> Result<(
     const FIRST_LOOK: usize = 128;
     let look = |wanted| {
         let (rows, numbers) = head.rows(&plan.grammar, plan.layout.bounds, wanted);
+        let is_partial = numbers.len() >= wanted;
         let lines = numbers.into_iter().zip(rows.block().rows()).filter(|(number, _)| *number > spec.table.skip_rows);
         let lines = lines.map(|(number, row)| {
             Ok(Line { number, row, admitted: row.kind() == RowKind::Data && plan.table.admits(row.raw())? })
         });
         let notation = spec.time.format.as_ref().map(|format| Notation::new("time.format", format)).transpose()?;
-        Finder { spec, plan, lines: lines.take(wanted).collect::<Result<_>>()?, notation }.find(wanted == FIRST_LOOK)
+        Finder { spec, plan, lines: lines.take(wanted).collect::<Result<_>>()?, notation }.find(is_partial)
     };
     let (header, roles) = look(FIRST_LOOK).or_else(|_| look(usize::MAX))?;
     spec.table.header = Some(header);
@@ -118,13 +119,17 @@ impl Finder<'_> {
     fn signature(&self, line: &Line<'_>) -> Option<Signature> {
         let cells = || line.row.trimmed().filter(|_| line.admitted);
         let is_stated = |cell| self.notation.as_ref().is_some_and(|notation| notation.date(cell).is_ok());
-        let is_text_time =
-            |cell| matches!(Look::of(cell), Some(Look::DateTime | Look::Date | Look::Clock)) || is_stated(cell);
         let timed = || {
-            cells()
-                .position(is_text_time)
-                .or_else(|| cells().position(|cell| Look::of(cell).is_some()))
-                .map(Signature::Timed)
+            // A time in digits alone counts only where there is no other.
+            let mut in_digits = None;
+            let is_text_time = |&(column, cell): &(usize, _)| match Look::of(cell) {
+                Some(Look::DateTime | Look::Date | Look::Clock) => true,
+                look => {
+                    in_digits = in_digits.or(look.map(|_| column));
+                    is_stated(cell)
+                }
+            };
+            cells().enumerate().find(is_text_time).map(|(column, _)| column).or(in_digits).map(Signature::Timed)
         };
         let numeric = || cells().find(|cell| !cell.is_empty()).is_some_and(is_number).then_some(Signature::Numeric);
         let time = &self.spec.time;

@@ -18,8 +18,15 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
+/// Those words, joined.
+fn letters(name: &str) -> String {
+    let mut letters = loose(&name[..name.floor_char_boundary(400)]);
+    letters.retain(char::is_alphabetic);
+    letters
+}
+
 fn is_one_of(word: &str, known: &str) -> bool {
-    known.split(' ').any(|known| known == word)
+    known.contains(word) && known.split(' ').any(|known| known == word)
 }
 
 pub(super) fn speaks_of_time(name: &str) -> bool {
@@ -35,7 +42,10 @@ pub(super) fn speaks_of_time(name: &str) -> bool {
 pub(super) fn is_finer_time(name: &str, has_clock: bool) -> bool {
     const CLOCK: &str = "time hour hours hr hh hhmm hourending zeit uhrzeit stunde heure hora ora uur tijd";
     const FRACTION: &str = "ms msec millis millisecond milliseconds millitm";
-    is_one_of(&words(name).concat(), if has_clock { FRACTION } else { CLOCK })
+    let known = if has_clock { FRACTION } else { CLOCK };
+    // A table may have thousands of names, and most are ruled out by one letter.
+    let may_be = name.bytes().all(|byte| !byte.is_ascii_alphabetic() || known.as_bytes().contains(&(byte | 0x20)));
+    may_be && is_one_of(&letters(name), known)
 }
 
 /// What a column is in a file with a reading per row.
@@ -63,7 +73,7 @@ impl Role {
             (Role::Unit, "unit units uom engunits einheit unité"),
             (Role::Description, "description desc comment"),
         ];
-        let name = words(name).concat();
+        let name = letters(name);
         NAMES.iter().find(|(_, names)| is_one_of(&name, names)).map(|&(role, _)| role)
     }
 }

@@ -13,6 +13,13 @@ use super::{
 /// From the second entry on, the ends of a round's fields, counted from its start.
 type Ends = [u16; 1 + POSITIONS_ROOM];
 
+/// A byte of the text, and the field or row that has it.
+#[derive(Clone, Copy)]
+pub(crate) struct Find {
+    pub at: u32,
+    pub owner: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct FieldEnds {
     /// For each whole row, the number of fields up to its end. Entries past `row_count` are stale.
@@ -22,10 +29,10 @@ pub(crate) struct FieldEnds {
     /// How far ahead there are bytes that are worth fetching from memory meanwhile.
     pub fetch_distance: usize,
     pub seen: Seen,
-    /// The fields that have doubled quotes, each once.
-    pub doubled_quotes: Vec<u32>,
-    /// For each line break in quotes, its row. Both lists rise, and may reach past the last whole row.
-    pub quoted_breaks: Vec<u32>,
+    /// The second quote of each pair within a field. Both lists rise, and may reach past the last whole row.
+    pub doubled_quotes: Vec<Find>,
+    /// Each line break in quotes, within its row.
+    pub quoted_breaks: Vec<Find>,
 }
 
 impl FieldEnds {
@@ -44,7 +51,6 @@ impl FieldEnds {
         self.doubled_quotes.clear();
         self.quoted_breaks.clear();
         dispatch!(backend, simd => self.scan(simd, text, (from, goal), punctuation, cells), ());
-        self.doubled_quotes.dedup();
         cells.truncate(base + self.row_ends().last().map_or(0, |&fields| fields as usize));
     }
 
@@ -80,7 +86,15 @@ impl FieldEnds {
 
             let count = (cells.len() - base) as u32;
             if classifier.has_rarities {
-                self.note_rarities(&masks, len, count);
+                let (quotes, breaks) = (&masks.doubled_quotes[..len], &masks.quoted_breaks[..len]);
+                list_finds(simd, (quotes, at), (&masks.separators, count), &mut ends, &mut self.doubled_quotes);
+                list_finds(
+                    simd,
+                    (breaks, at),
+                    (&masks.breaks, self.row_count as u32),
+                    &mut ends,
+                    &mut self.quoted_breaks,
+                );
             }
             let upcoming = text.as_ptr().wrapping_add(at + self.fetch_distance.max(64 * ROUND));
             let fields = write_positions(simd, &masks.separators[..len], &mut ends[1..], upcoming);
@@ -93,13 +107,6 @@ impl FieldEnds {
             at += 64 * len;
         }
         (self.latest, self.seen) = (classifier.latest, classifier.seen);
-    }
-
-    /// For the first `len` chunks of a round that follows so many `fields`.
-    #[inline(always)]
-    fn note_rarities(&mut self, masks: &Masks, len: usize, fields: u32) {
-        note_owners(&masks.doubled_quotes[..len], &masks.separators, fields, &mut self.doubled_quotes);
-        note_owners(&masks.quoted_breaks[..len], &masks.breaks, self.row_count as u32, &mut self.quoted_breaks);
     }
 
     #[inline(always)]
@@ -119,15 +126,23 @@ impl FieldEnds {
     }
 }
 
-/// For each bit of `finds`, notes how many `ends` come before it, counting on from `before`.
+/// Lists the bits of `masks`, which start `at` this byte. Owners end at the bits of `limits`, and count from `owner`.
 #[inline(always)]
-fn note_owners(finds: &[u64], ends: &[u64], mut before: u32, owners: &mut Vec<u32>) {
-    for (&(mut finds), ends) in finds.iter().zip(ends) {
-        while finds != 0 {
-            owners.push(before + (ends & (finds - 1) & !finds).count_ones());
-            finds &= finds - 1;
-        }
-        before += ends.count_ones();
+fn list_finds<S: Simd>(
+    simd: S,
+    (masks, at): (&[u64], usize),
+    (limits, mut owner): (&[u64; ROUND], u32),
+    scratch: &mut Ends,
+    finds: &mut Vec<Find>,
+) {
+    let (count, mut first_owners) = (write_positions(simd, masks, scratch, masks.as_ptr().cast()), [0; ROUND]);
+    for (first, limits) in first_owners.iter_mut().zip(limits).take(if count > 0 { ROUND } else { 0 }) {
+        (*first, owner) = (owner, owner + limits.count_ones());
+    }
+    for &position in &scratch[..count] {
+        let (chunk, bit) = (usize::from(position) / 64 % ROUND, position % 64);
+        let owner = first_owners[chunk] + (limits[chunk] & ((1 << bit) - 1)).count_ones();
+        finds.push(Find { at: at as u32 + u32::from(position), owner });
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Punctuation {
 pub(super) struct Masks {
     pub separators: [u64; ROUND],
     pub breaks: [u64; ROUND],
-    /// These two are written only where [`Classifier::has_rarities`] says so.
+    /// These two count only where [`Classifier::has_rarities`] says so.
     pub doubled_quotes: [u64; ROUND],
     pub quoted_breaks: [u64; ROUND],
 }
@@ -48,6 +48,7 @@ pub(super) struct Classifier {
     pub seen: Seen,
     /// Whether the latest round has doubled quotes or quoted line breaks.
     pub has_rarities: bool,
+    had_strays: bool,
 }
 
 impl Classifier {
@@ -63,6 +64,7 @@ impl Classifier {
             latest,
             seen,
             has_rarities: false,
+            had_strays: false,
         }
     }
 
@@ -117,52 +119,109 @@ impl Classifier {
 
     #[inline(always)]
     fn quoted<S: Simd>(&mut self, simd: S, chunks: &[[u8; 64]], masks: &mut Masks) -> Option<usize> {
-        let [delimiter, quote] = self.marks(simd);
-        let Self { mut after_cr, mut after_separator, mut after_close, mut in_quotes, punctuation, .. } = *self;
-        let (mut any_cr, mut any_quotes, mut any_bare, mut stop) = (0, 0, 0, None);
-        self.has_rarities = false;
-        for (position, chunk) in (0..ROUND).zip(chunks) {
+        let ([delimiter, quote], len) = (self.marks(simd), chunks.len().min(ROUND));
+        let mut found = Found { quotes: [0; _], marks: [0; _], cr: [0; _], lf: [0; _], open: [0; _] };
+        (found.quotes[0], found.marks[0]) = (self.after_close << 63, self.after_separator << 63);
+        (found.cr[0], found.open[0]) = (self.after_cr << 63, self.in_quotes);
+        let mut open = self.in_quotes;
+        for (at, chunk) in (1..=ROUND).zip(chunks) {
             let bytes = u8x64::load_array_ref(simd, chunk);
             let (cr, lf) = (bytes.simd_eq(b'\r').to_bitmask(), bytes.simd_eq(b'\n').to_bitmask());
-            let (mut quotes, marks) =
-                (bytes.simd_eq(quote).to_bitmask(), bytes.simd_eq(delimiter).to_bitmask() | cr | lf);
-            let (starts, ends_crlf) = (marks << 1 | after_separator, lf & (cr << 1 | after_cr));
-            let mut breaks = (cr | lf) & !ends_crlf;
-            let mut inside = prefix_xor(quotes) ^ in_quotes;
-            let behind_close = |quotes: u64, inside: u64| (quotes & !inside) << 1 | after_close;
-            let is_usual = (quotes & inside & !starts) | behind_close(quotes, inside) & !marks | breaks & inside == 0;
-            if !is_usual {
-                let misplaced = loop {
-                    let stray = quotes & inside & !starts & !behind_close(quotes, inside);
-                    let first = stray & stray.wrapping_neg();
-                    if first == 0 || !punctuation.has_literal_quotes {
-                        break stray | behind_close(quotes, inside) & !(marks | quotes);
-                    }
-                    (quotes, inside) = (quotes ^ first, inside ^ first.wrapping_neg());
-                };
-                let trouble = misplaced | if punctuation.has_quoted_breaks { 0 } else { breaks & inside };
-                if !std::mem::replace(&mut self.has_rarities, true) {
-                    (masks.doubled_quotes, masks.quoted_breaks) = Default::default();
-                }
-                masks.doubled_quotes[position] = quotes & behind_close(quotes, inside);
-                masks.quoted_breaks[position] = breaks & inside;
-                breaks &= !inside & trouble.wrapping_sub(1) & !trouble;
-                stop = (trouble != 0).then_some(position + 1);
-            }
-            (masks.separators[position], masks.breaks[position]) = (marks & !(inside | ends_crlf), breaks);
-            (any_cr, any_quotes) = (any_cr | cr, any_quotes | quotes);
-            any_bare |= starts & !(inside | ends_crlf | quotes);
-            (after_cr, after_separator) = (cr >> 63, marks >> 63);
-            (after_close, in_quotes) = ((quotes & !inside) >> 63, ((inside as i64) >> 63) as u64);
-            if stop.is_some() {
-                break;
-            }
+            let quotes = bytes.simd_eq(quote).to_bitmask();
+            open ^= parity(quotes);
+            (found.cr[at], found.lf[at], found.quotes[at], found.open[at]) = (cr, lf, quotes, open);
+            found.marks[at] = bytes.simd_eq(delimiter).to_bitmask() | cr | lf;
         }
-        (self.after_cr, self.after_separator) = (after_cr, after_separator);
-        (self.after_close, self.in_quotes) = (after_close, in_quotes);
-        self.latest = Seen { cr: any_cr != 0, quotes: any_quotes != 0, bare: any_bare != 0 };
-        stop
+        let mut troubles = [0; ROUND];
+        if self.had_strays {
+            self.had_strays = found.drop_strays(len);
+        }
+        let mut stop = self.judge(&found, len, masks, &mut troubles);
+        if stop.is_some() && self.punctuation.has_literal_quotes && found.drop_strays(len) {
+            self.had_strays = true;
+            stop = self.judge(&found, len, masks, &mut troubles);
+        }
+        (self.after_cr, self.after_separator) = (found.cr[len] >> 63, found.marks[len] >> 63);
+        (self.after_close, self.in_quotes) = ((found.quotes[len] & !found.open[len]) >> 63, found.open[len]);
+        let stop = stop?;
+        masks.breaks[stop] &= troubles[stop].wrapping_sub(1) & !troubles[stop];
+        Some(stop + 1)
     }
+
+    /// Writes the masks, and gives the first chunk that has something which the index cannot take.
+    /// No chunk depends on another here, so this compiles to vector steps.
+    #[inline(always)]
+    fn judge(&mut self, found: &Found, len: usize, masks: &mut Masks, troubles: &mut [u64; ROUND]) -> Option<usize> {
+        let forbidden = if self.punctuation.has_quoted_breaks { 0 } else { u64::MAX };
+        let (mut any_cr, mut any_quotes, mut any_bare, mut any_rarities, mut any_trouble) = (0, 0, 0, 0, 0);
+        for (chunk, trouble) in troubles.iter_mut().enumerate() {
+            let (quotes, marks, cr, lf) =
+                (found.quotes[chunk + 1], found.marks[chunk + 1], found.cr[chunk + 1], found.lf[chunk + 1]);
+            let Quoting { inside, starts, behind_close, strays } = found.quoting(chunk);
+            let ends_crlf = lf & (cr << 1 | found.cr[chunk] >> 63);
+            let breaks = (cr | lf) & !ends_crlf;
+            *trouble = strays | behind_close & !(marks | quotes) | breaks & inside & forbidden;
+            (masks.separators[chunk], masks.breaks[chunk]) = (marks & !(inside | ends_crlf), breaks & !inside);
+            (masks.doubled_quotes[chunk], masks.quoted_breaks[chunk]) = (quotes & behind_close, breaks & inside);
+            (any_cr, any_quotes, any_trouble) = (any_cr | cr, any_quotes | quotes, any_trouble | *trouble);
+            any_bare |= starts & !(inside | ends_crlf | quotes);
+            any_rarities |= quotes & behind_close | breaks & inside;
+        }
+        self.latest = Seen { cr: any_cr != 0, quotes: any_quotes != 0 || self.had_strays, bare: any_bare != 0 };
+        self.has_rarities = any_rarities != 0;
+        if any_trouble == 0 { None } else { troubles[..len].iter().position(|&trouble| trouble != 0) }
+    }
+}
+
+/// The bytes of a round with quotes. Entry 0 is for the chunk before it.
+struct Found {
+    quotes: [u64; ROUND + 1],
+    /// Delimiters, CRs and LFs.
+    marks: [u64; ROUND + 1],
+    cr: [u64; ROUND + 1],
+    lf: [u64; ROUND + 1],
+    /// All bits if the chunk ends in quotes, and else none.
+    open: [u64; ROUND + 1],
+}
+
+struct Quoting {
+    /// From each opening quote up to its closing one.
+    inside: u64,
+    starts: u64,
+    behind_close: u64,
+    /// Quotes that would open in the middle of a field.
+    strays: u64,
+}
+
+impl Found {
+    #[inline(always)]
+    fn quoting(&self, chunk: usize) -> Quoting {
+        let (quotes, open) = (self.quotes[chunk + 1], self.open[chunk]);
+        let inside = prefix_xor(quotes) ^ open;
+        let starts = self.marks[chunk + 1] << 1 | self.marks[chunk] >> 63;
+        let behind_close = (quotes & !inside) << 1 | (self.quotes[chunk] & !open) >> 63;
+        Quoting { inside, starts, behind_close, strays: quotes & inside & !(starts | behind_close) }
+    }
+
+    /// Takes the quotes within bare fields for text. Returns whether there were any.
+    #[inline(always)]
+    fn drop_strays(&mut self, len: usize) -> bool {
+        let mut any = false;
+        for chunk in 0..len.min(ROUND) {
+            while let strays @ 1.. = self.quoting(chunk).strays {
+                self.quotes[chunk + 1] ^= strays & strays.wrapping_neg();
+                any = true;
+            }
+            self.open[chunk + 1] = self.open[chunk] ^ parity(self.quotes[chunk + 1]);
+        }
+        any
+    }
+}
+
+/// All bits if the number of set bits is odd, and else none.
+#[inline(always)]
+fn parity(bits: u64) -> u64 {
+    u64::from(bits.count_ones() % 2).wrapping_neg()
 }
 
 /// Each bit becomes the parity of itself and all lower bits.

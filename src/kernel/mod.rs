@@ -20,6 +20,7 @@ macro_rules! dispatch {
     };
 }
 
+mod cells;
 mod digits;
 mod fields;
 mod lanes;
@@ -31,6 +32,7 @@ mod span;
 mod stops;
 mod utf8;
 
+pub(crate) use cells::Cells;
 use fearless_simd::Level;
 pub(crate) use fields::FieldEnds;
 pub(crate) use masks::Punctuation;

@@ -12,6 +12,8 @@ pub(crate) struct NumberScratch {
     exponents: Vec<[u64; 4]>,
     /// What the latest cells were like, and the words that they needed. It changes no result, only the speed.
     look: Option<(Dress, usize)>,
+    /// The share of the cells, in 256ths, that were rejected even so.
+    usual_rejections: usize,
     calls: u32,
     /// The positions of the cells that the last call rejected, rising.
     pub rejected: Vec<u32>,
@@ -58,9 +60,11 @@ impl NumberScratch {
             (2, true) => run!(2, true),
             (_, true) => run!(3, true),
         }
-        // A kernel stays for a while, as long as it reads nearly everything.
-        (self.look, self.calls) =
-            ((rejected.len() <= cells.len() / 32).then_some((dress, words)), self.calls.wrapping_add(1));
+        // A kernel stays for a while, as long as it reads about as much as at first.
+        let rejections = 256 * rejected.len() / cells.len().max(1);
+        self.usual_rejections = if known.is_some() { self.usual_rejections } else { rejections };
+        let stays = rejections <= self.usual_rejections + 8 && cells.len() >= 256;
+        (self.look, self.calls) = (stays.then_some((dress, words)), self.calls.wrapping_add(1));
         rest_out.fill(REJECTED);
         rejected.extend((cells.len() - rest.len()) as u32..cells.len() as u32);
     }
@@ -123,12 +127,19 @@ fn probes(cells: &[Span]) -> impl Iterator<Item = Span> {
 
 /// How many words of eight bytes the numbers need.
 fn words_needed(text: &[u8], cells: &[Span]) -> usize {
-    let is_long = |cell: &Span| {
-        (digits::longest(2) + 1..=digits::longest(3)).contains(&cell.len())
-            && text.get(cell.end() - 1).is_some_and(u8::is_ascii_digit)
+    let may_be_number = |cell: &&Span| {
+        let is_end = |at: usize| text.get(at).is_some_and(|byte| (b'+'..=b'9').contains(byte));
+        is_end(cell.start()) && is_end(cell.end() - 1)
     };
-    let over_a_word = || cells.iter().map(|cell| u32::from(cell.len() as u32 > 8)).sum::<u32>() as usize;
-    if probes(cells).filter(is_long).count() >= 2 { 3 } else { 1 + usize::from(over_a_word() > cells.len() / 64) }
+    let is_long =
+        |cell: &Span| (digits::longest(2) + 1..=digits::longest(3)).contains(&cell.len()) && may_be_number(&cell);
+    let over_a_word =
+        || cells.iter().filter(|cell| (9..=digits::longest(2)).contains(&cell.len())).filter(may_be_number);
+    if probes(cells).filter(is_long).count() >= 2 {
+        3
+    } else {
+        1 + usize::from(over_a_word().nth(cells.len() / 64).is_some())
+    }
 }
 
 /// Takes a plus sign and a short exponent off a cell. No branch depends on a sign.

@@ -47,7 +47,9 @@ pub(super) fn count_bits(masks: &[u64]) -> (usize, u32) {
 pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) -> usize {
     let (count, most) = count_bits(masks);
     match most {
-        0..=4 => write_by_counting::<4>(masks, positions, upcoming),
+        0 => {}
+        1..=2 => write_by_counting::<2>(masks, positions, upcoming),
+        3..=4 => write_by_counting::<4>(masks, positions, upcoming),
         5..=6 => write_by_counting::<6>(masks, positions, upcoming),
         7..=8 => write_by_counting::<8>(masks, positions, upcoming),
         _ => write_by_table(simd, masks, positions, upcoming),

@@ -30,6 +30,12 @@ impl Span {
         self.0 as u32 == (self.0 >> 32) as u32
     }
 
+    /// This compiles to a few vector steps.
+    #[inline(always)]
+    pub fn is_any_empty(spans: &[Self]) -> bool {
+        spans.iter().fold(false, |any, span| any | (span.0 == span.0.rotate_left(32)))
+    }
+
     /// Its bytes, if it lies within the text.
     #[inline(always)]
     pub fn bytes(self, text: &[u8]) -> Option<&[u8]> {

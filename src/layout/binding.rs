@@ -72,12 +72,11 @@ impl Binding {
             let rules = rules_by_column(plan, &columns);
             sources.reserve(values.len());
             for column in values.split_off(0) {
-                let source = Source::new(plan, &columns, rules.get(&column).copied(), Some(column))?;
-                if source.is_some() { &mut values } else { &mut unmapped }.push(column);
-                sources.extend(source);
+                let is_mapped = Source::add(plan, &columns, (rules.get(&column).copied(), Some(column)), &mut sources)?;
+                if is_mapped { &mut values } else { &mut unmapped }.push(column);
             }
         } else if tag_column.is_none() {
-            sources.extend(Source::new(plan, &columns, None, None)?);
+            Source::add(plan, &columns, (None, None), &mut sources)?;
         }
 
         let mut lane = |column| out.folds.lane((plan.record_type, column));

@@ -147,12 +147,12 @@ impl Clock {
     }
 
     /// Writes the shifted instants of the rows, from the first on, whose times are like the last one. Returns how many.
-    #[inline]
+    #[inline(always)]
     pub fn read_alike(&self, cells: &TimeCells, rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
         match (cells.lone_column, cells.neighbours) {
             _ if cells.zone.is_some() || self.trace.is_some() => 0,
             (Some(column), _) => self.reader.read_all_alike(
-                rows.column(column).map(|cell| Some((rows.window(cell)?, cell.len()))),
+                rows.grid().column(column).map(|cell| Some((rows.window(cell)?, cell.len()))),
                 &self.zone,
                 shift,
                 instants,
@@ -166,7 +166,7 @@ impl Clock {
     #[inline(never)]
     fn read_joined(&self, (column, joint): (usize, u8), rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
         const AT_ONCE: usize = 16;
-        let (mut pairs, mut count) = (rows.column(column).zip(rows.column(column + 1)), 0);
+        let (mut pairs, mut count) = (rows.grid().column(column).zip(rows.grid().column(column + 1)), 0);
         let mut texts = [([0; _], 0); AT_ONCE];
         for instants in instants.chunks_mut(AT_ONCE) {
             let mut joined = 0;

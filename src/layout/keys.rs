@@ -6,21 +6,30 @@ use foldhash::{HashMap, fast::RandomState};
 
 use crate::kernel::keeping_first;
 
-/// A key of up to 31 bytes, padded with zeros, and its length.
+/// A key of up to 32 bytes, padded with 0xFF, which no text holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(32))]
-struct ShortKey([u64; 4]);
+struct ShortKey([u8; 32]);
 
 impl ShortKey {
-    const LONGEST: usize = 31;
+    /// No text holds 0xFE either.
+    const NONE: Self = Self([0xFE; 32]);
 
-    /// The first `len` bytes of `window`. No byte is handled alone.
+    /// The first `len` bytes of `window`.
     #[inline(always)]
     fn new(window: &[u8; 32], len: usize) -> Option<Self> {
-        let kept = keeping_first(len).filter(|_| len <= Self::LONGEST)?;
-        let (kept, window) = (kept.as_chunks().0, window.as_chunks().0);
-        let word = |at: usize| u64::from_le_bytes(window[at]) & u64::from_le_bytes(kept[at]);
-        Some(Self([word(0), word(1), word(2), word(3) | (len as u64) << 56]))
+        let mut key = (len <= 32).then_some(Self::NONE)?;
+        key.take(window, len);
+        Some(key)
+    }
+
+    /// No byte is handled alone.
+    #[inline(always)]
+    fn take(&mut self, window: &[u8; 32], len: usize) {
+        let (window, kept) = (*window, *keeping_first(len).unwrap_or(&[0; 32]));
+        for at in 0..32 {
+            self.0[at] = window[at] | !kept[at];
+        }
     }
 }
 
@@ -30,8 +39,8 @@ struct KeyHasher([RandomState; 2]);
 
 impl KeyHasher {
     #[inline(always)]
-    fn hash(&self, ShortKey(words): &ShortKey) -> u64 {
-        let half = |at: usize| self.0[at].hash_one(u128::from(words[2 * at]) << 64 | u128::from(words[2 * at + 1]));
+    fn hash(&self, ShortKey(bytes): &ShortKey) -> u64 {
+        let half = |at: usize| self.0[at].hash_one(u128::from_le_bytes(bytes.as_chunks().0[at]));
         half(0) ^ half(1)
     }
 }
@@ -49,17 +58,22 @@ struct ShortKeys {
 impl ShortKeys {
     const VACANT: u32 = u32::MAX;
 
-    /// The key's bucket, or the vacant one that it would take, and its value.
+    /// A finder of the value of a key with some hash. It keeps the table's places in registers.
     #[inline(always)]
-    fn find(&self, key: &ShortKey, hash: u64) -> (usize, Option<u32>) {
-        let (buckets, keys, mut bucket) = (&self.buckets[..], &self.keys[..], hash as usize);
-        loop {
-            bucket &= buckets.len().wrapping_sub(1);
-            let position = buckets.get(bucket).map_or(usize::MAX, |&position| position as usize);
-            match keys.get(position) {
-                Some(held) if held == key => return (bucket, self.values.get(position).copied()),
-                Some(_) => bucket += 1,
-                None => return (bucket, None),
+    fn finder(&self) -> impl Fn(&ShortKey, u64) -> Option<u32> {
+        let buckets = if self.buckets.is_empty() { &[Self::VACANT] } else { &self.buckets[..] };
+        let (keys, values) = (&self.keys[..], &self.values[..self.keys.len()]);
+        #[inline(always)]
+        move |key, hash| {
+            let mut bucket = hash as usize;
+            loop {
+                bucket &= buckets.len() - 1;
+                let position = buckets[bucket] as usize;
+                match keys.get(position) {
+                    Some(held) if held == key => return Some(values[position]),
+                    Some(_) => bucket += 1,
+                    None => return None,
+                }
             }
         }
     }
@@ -70,12 +84,16 @@ impl ShortKeys {
         self.keys.push(key);
         self.values.push(value);
         // A large table is kept denser, since missing the cache costs more than probing does.
-        let wanted = (16 * self.keys.len()).clamp(64, 1 << 16).max(2 * self.keys.len());
+        let wanted = (16 * self.keys.len()).clamp(64, 1 << 16).max(3 * self.keys.len());
         if self.buckets.len() < wanted {
             (self.buckets, unplaced) = (vec![Self::VACANT; wanted.next_power_of_two()], 0);
         }
+        let mask = self.buckets.len() - 1;
         for (position, key) in self.keys.iter().enumerate().skip(unplaced) {
-            let (bucket, _) = self.find(key, self.hasher.hash(key));
+            let mut bucket = self.hasher.hash(key) as usize & mask;
+            while self.buckets[bucket] != Self::VACANT {
+                bucket = (bucket + 1) & mask;
+            }
             self.buckets[bucket] = position as u32;
         }
     }
@@ -98,18 +116,21 @@ impl Keys {
         found: &mut [u32],
     ) {
         const AT_ONCE: usize = 32;
-        // No text holds 0xFF.
-        const NO_KEY: (&[u8; 32], usize) = (&[0xFF; 32], ShortKey::LONGEST);
-        let (mut short, mut hashes, hasher) = ([ShortKey([0; 4]); AT_ONCE], [0; AT_ONCE], self.short.hasher.clone());
+        let (mut short, mut hashes) = ([ShortKey::NONE; AT_ONCE], [0; AT_ONCE]);
+        let (hasher, find) = (self.short.hasher.clone(), self.short.finder());
         for found in found.chunks_mut(AT_ONCE) {
-            for ((short, hash), key) in short.iter_mut().zip(&mut hashes).zip(&mut keys) {
-                let (window, len) = key.filter(|&(_, len)| len <= ShortKey::LONGEST).unwrap_or(NO_KEY);
-                if let Some(key) = ShortKey::new(window, len.min(ShortKey::LONGEST)) {
-                    (*short, *hash) = (key, hasher.hash(&key));
+            for (short, key) in short.iter_mut().zip(&mut keys) {
+                match key {
+                    Some((window, len @ ..=32)) => short.take(window, len),
+                    _ => *short = ShortKey::NONE,
                 }
             }
+            for (hash, short) in hashes.iter_mut().zip(&short).take(found.len()) {
+                // Hidden, since these multiplications are slower when the compiler puts them in vectors.
+                *hash = hasher.hash(std::hint::black_box(short));
+            }
             for (found, (key, &hash)) in found.iter_mut().zip(short.iter().zip(&hashes)) {
-                *found = self.short.find(key, hash).1.unwrap_or(absent);
+                *found = find(key, hash).unwrap_or(absent);
             }
         }
     }
@@ -118,7 +139,7 @@ impl Keys {
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {
-            Some(key) => self.short.find(&key, self.short.hasher.hash(&key)).1,
+            Some(key) => self.short.finder()(&key, self.short.hasher.hash(&key)),
             None => self.long.get(&padded[..len]).copied(),
         }
     }

@@ -17,7 +17,7 @@ use crate::{
     kernel::Backend,
     spec::ValueType,
     table::Columns,
-    tag::{Named, TagTemplates, Units},
+    tag::{Renamed, TagTemplates, Units},
     template::Template,
     value::ValueRule,
 };
@@ -28,29 +28,32 @@ pub(super) const UNMAPPED: u32 = u32::MAX;
 /// A column's name, or the lack of one, as far as it can be taken without a row.
 pub(super) struct Source {
     column: Option<usize>,
-    renamed: Option<Box<Named<'static>>>,
+    renamed: Option<Box<Renamed>>,
     /// Unless it is the general one.
     rule: Option<Arc<ValueRule>>,
 }
 
 impl Source {
-    /// Nothing for a name that `tags.map` drops.
-    pub fn new(
+    /// False, with nothing added, for a name that `tags.map` drops.
+    #[inline(always)]
+    pub fn add(
         plan: &SectionPlan,
         columns: &Columns,
-        rule: Option<&Arc<ValueRule>>,
-        column: Option<usize>,
-    ) -> Result<Option<Self>> {
+        (rule, column): (Option<&Arc<ValueRule>>, Option<usize>),
+        sources: &mut Vec<Self>,
+    ) -> Result<bool> {
         let name = column.map_or("", |column| &columns.names[column]);
-        let rule = plan.values.by_name.get(name).or(rule).cloned();
-        Ok(plan.tags.rename(name)?.map(|named| Self { column, renamed: named.into_changes(), rule }))
+        let Some(renamed) = plan.tags.rename(name)? else { return Ok(false) };
+        sources.push(Self { column, renamed, rule: plan.values.by_name.get(name).or(rule).cloned() });
+        Ok(true)
     }
 }
 
 /// What a slot is made from.
+#[derive(Clone, Copy)]
 struct Seed<'s> {
     name: &'s str,
-    named: Named<'s>,
+    renamed: Option<&'s Renamed>,
     rule: Option<&'s Arc<ValueRule>>,
     column: Option<usize>,
 }
@@ -106,11 +109,11 @@ impl Naming {
 
     fn by_key(&mut self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
         let in_place = match self.key_cells[..] {
-            [Cell::Own(column)] => row.row.window::<32>(column).zip(Some(row.row.span(column).len())),
+            [Cell::Own(column)] => row.row.onward(column).zip(Some(row.row.span(column).len())),
             _ => None,
         };
         let (key, len) = match in_place {
-            Some((window, len)) if len <= window.len() => (&window[..], len),
+            Some((onward, len)) if onward.len() >= 32 => (onward, len),
             _ => {
                 self.key.clear();
                 for &cell in &self.key_cells {
@@ -173,7 +176,7 @@ impl Naming {
                 #[inline(always)]
                 || {
                     self.keys.get_all(
-                        grid.column(column).map(|cell| Some((grid.window(cell)?, cell.len()))),
+                        grid.grid().column(column).map(|cell| Some((grid.window(cell)?, cell.len()))),
                         UNMAPPED,
                         found,
                     )
@@ -185,16 +188,25 @@ impl Naming {
     fn add_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
         let first = out.slots.slots.len();
         if let Some(name) = self.tag_column.map(|column| trim(row.row.cell(column))) {
-            let Some(named) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
-            self.add_slot(plan, Seed { name, named, rule: plan.values.by_name.get(name), column: None }, row, out)?;
+            let Some(renamed) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
+            self.add_slot(
+                plan,
+                Seed { name, renamed: renamed.as_deref(), rule: plan.values.by_name.get(name), column: None },
+                row,
+                out,
+            )?;
             return Ok(first as u32);
         }
         out.slots.reserve(self.sources.len());
         out.registry.reserve(self.sources.len());
         for Source { column, renamed, rule } in &self.sources {
             let name = column.map_or("", |column| &self.columns.names[column]);
-            let named = renamed.as_deref().cloned().unwrap_or(Named::unchanged(name));
-            self.add_slot(plan, Seed { name, named, rule: rule.as_ref(), column: *column }, row, out)?;
+            self.add_slot(
+                plan,
+                Seed { name, renamed: renamed.as_deref(), rule: rule.as_ref(), column: *column },
+                row,
+                out,
+            )?;
         }
         self.refuse_twins(first, out)?;
         Ok(if self.sources.is_empty() { UNMAPPED } else { first as u32 })
@@ -219,8 +231,9 @@ impl Naming {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_slot(&self, plan: &SectionPlan, seed: Seed<'_>, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
-        let Seed { name, named, rule, column } = seed;
+        let Seed { name, renamed, rule, column } = seed;
         let rule = rule.unwrap_or(&plan.values.general);
         let units =
             Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
@@ -233,7 +246,7 @@ impl Naming {
         };
         let declared = self.type_column.map(|column| trim(row.row.cell(column))).filter(|name| !name.is_empty());
         let declared = declared.map(ValueType::named).transpose().map_err(blame(self.type_column));
-        let claim = plan.tags.finish(named, units, &self.templates, render).map_err(blame(self.tag_column));
+        let claim = plan.tags.finish((name, renamed), units, &self.templates, render).map_err(blame(self.tag_column));
         let (tag, revision, value_type) = match claim.and_then(|claim| Ok((claim, declared?))) {
             Ok((claim, declared)) => {
                 let stated = declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto));
@@ -250,6 +263,7 @@ impl Naming {
     }
 
     /// That of a recent slot, if one is alike.
+    #[inline(always)]
     fn style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>, out: &mut Output) -> Result<Arc<Style>> {
         let is_alike =
             |style: &&Arc<Style>| Arc::ptr_eq(&style.rule, rule) && Arc::ptr_eq(&style.columns, &self.columns);
@@ -257,6 +271,11 @@ impl Naming {
             return Ok(style.clone());
         }
         out.slots.held_bytes += 2 * size_of::<Style>();
+        self.new_style(plan, rule)
+    }
+
+    #[cold]
+    fn new_style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>) -> Result<Arc<Style>> {
         Ok(Arc::new(Style {
             rule: rule.clone(),
             record_type: plan.record_type,

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{Output, context::Rows, section::Section};
 use crate::{
     Error, Quality, Result,
+    kernel::Backend,
     quality::short_fingerprint,
     timestamp::{Moment, Written},
 };
@@ -41,7 +42,7 @@ impl Section {
                 .try_for_each(|position| self.pick(&rows.at(position), None, out).map_err(blame(position)));
         }
         let mut run = std::mem::take(&mut self.run);
-        self.find_times(&mut run, rows, positions.clone());
+        self.find_times(&mut run, rows, positions.clone(), out.backend);
         run.first_slots.clear();
         self.find_qualities(&mut run, rows, positions.clone());
 
@@ -83,14 +84,17 @@ impl Section {
     }
 
     #[inline(never)]
-    fn find_times(&mut self, run: &mut Run, rows: Rows<'_>, positions: Range<usize>) {
+    fn find_times(&mut self, run: &mut Run, rows: Rows<'_>, positions: Range<usize>, backend: Backend) {
         let (cells, shift) = (&self.bindings[0].time, self.plan.time.shift);
         run.instants.resize(positions.len(), 0);
         run.unusual_times.clear();
         let mut next = 0;
         loop {
             let alike = rows.block.part(positions.start + next..positions.end);
-            next += self.clock.read_alike(cells, alike, shift, &mut run.instants[next..]);
+            next += backend.widen(
+                #[inline(always)]
+                || self.clock.read_alike(cells, alike, shift, &mut run.instants[next..]),
+            );
             let Some(instant) = run.instants.get_mut(next) else { break };
             let written = self.clock.row_time(cells, &rows.at(positions.start + next));
             *instant = match written.as_ref().map(|&written| self.clock.place(written)) {
@@ -113,7 +117,7 @@ impl Section {
             let grid = rows.block.part(positions);
             // No short flag has this print.
             let (mut earlier, mut quality) = (u64::MAX, Quality::GOOD);
-            for (own, cell) in run.qualities.iter_mut().zip(grid.column(column)) {
+            for (own, cell) in run.qualities.iter_mut().zip(grid.grid().column(column)) {
                 let print = grid.window(cell).and_then(|window| short_fingerprint(window, cell.len()));
                 if print != Some(earlier) {
                     quality = self.flags.read(grid.bytes_of(cell)).unwrap_or(Quality::NO_DATA);

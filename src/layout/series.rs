@@ -25,16 +25,26 @@ pub(crate) struct Style {
 }
 
 /// How a slot's usual cells get their values, where nothing but their type bears on them.
+/// It is no enum, since a jump table costs more than the two tests that tell its kinds apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shortcut {
-    None,
-    /// The kernel's `f64` is the value.
-    Float,
-    Single,
-    Integer(ValueType),
-    Text,
-    /// Whether 0 and 1 count too.
-    Bool(bool),
+pub(super) struct Shortcut {
+    /// Whether it has no use for the kernel's `f64`.
+    pub is_word: bool,
+    pub value_type: ValueType,
+}
+
+impl Shortcut {
+    const NONE: Self = Self::number(ValueType::Auto);
+    pub const FLOAT: Self = Self::number(ValueType::F64);
+    pub const TEXT: Self = Self::word(ValueType::Text);
+
+    const fn number(value_type: ValueType) -> Self {
+        Self { is_word: false, value_type }
+    }
+
+    const fn word(value_type: ValueType) -> Self {
+        Self { is_word: true, value_type }
+    }
 }
 
 /// A cache: the registry has the truth about tags.
@@ -48,6 +58,7 @@ pub(crate) struct Slots {
     /// How many slots have a shortcut that takes the kernel's `f64` as it is, and how many one that needs none.
     floats: usize,
     words: usize,
+    pub(super) has_texts: bool,
     /// The numbers that are markers in some slot that has a shortcut or may get one.
     pub(super) markers: Vec<f64>,
     /// Whether some slot's position is not its tag's id.
@@ -74,6 +85,7 @@ impl Slots {
         self.shortcuts.reserve(more.max(16));
     }
 
+    #[inline(always)]
     pub(super) fn push(&mut self, tag: TagId, name: &str, slot: Slot) {
         self.renumbered |= tag.index() != self.slots.len();
         self.held_bytes +=
@@ -87,10 +99,13 @@ impl Slots {
         if let Some(names) = &mut self.names {
             names.push(name);
         }
+        let is_typed = slot.value_type != ValueType::Auto;
         self.tags.push(tag);
         self.slots.push(slot);
-        self.shortcuts.push(Shortcut::None);
-        self.find_shortcut(self.slots.len() - 1);
+        self.shortcuts.push(Shortcut::NONE);
+        if is_typed {
+            self.find_shortcut(self.slots.len() - 1);
+        }
     }
 
     pub(super) fn settle_type(&mut self, position: usize, value_type: ValueType) {
@@ -104,20 +119,18 @@ impl Slots {
         let shortcut = match *value_type {
             _ if !matches!(revision, Ok(None)) => return,
             ValueType::Auto => return,
-            ValueType::Text | ValueType::AutoText if rule.marks_no_word() => Shortcut::Text,
-            ValueType::Bool | ValueType::AutoBool if rule.marks_no_bool() => {
-                Shortcut::Bool(*value_type == ValueType::Bool)
-            }
+            ValueType::Text | ValueType::AutoText if rule.marks_no_word() => Shortcut::TEXT,
+            ValueType::Bool | ValueType::AutoBool if rule.marks_no_bool() => Shortcut::word(*value_type),
             ValueType::Text | ValueType::AutoText | ValueType::Bool | ValueType::AutoBool => return,
             _ if rule.marks.decimal != self.decimal => return,
             _ if !rule.marker_numbers().all(|number| self.markers.contains(&number)) => return,
             ValueType::F64 | ValueType::AutoNumber if rule.is_scaled() => return,
-            ValueType::F64 | ValueType::AutoNumber => Shortcut::Float,
-            ValueType::F32 => Shortcut::Single,
-            integer => Shortcut::Integer(integer),
+            ValueType::F64 | ValueType::AutoNumber => Shortcut::FLOAT,
+            other => Shortcut::number(other),
         };
         self.shortcuts[position] = shortcut;
-        self.floats += usize::from(shortcut == Shortcut::Float);
-        self.words += usize::from(matches!(shortcut, Shortcut::Text | Shortcut::Bool(_)));
+        self.floats += usize::from(shortcut == Shortcut::FLOAT);
+        self.words += usize::from(shortcut.is_word);
+        self.has_texts |= shortcut == Shortcut::TEXT;
     }
 }

@@ -49,7 +49,7 @@ impl<'a, R: Read> Reader<'a, R> {
     }
 
     /// The next sample or error, with nothing copied.
-    #[inline]
+    #[inline(always)]
     pub fn next_sample(&mut self) -> Option<Result<SampleRef<'_>>> {
         self.outlet.next_sample(|batch| self.engine.next_batch(&mut self.input, batch))
     }
@@ -115,9 +115,9 @@ impl<'a, R: Read> Reader<'a, R> {
 impl<R: Read> Iterator for Reader<'_, R> {
     type Item = Result<Sample>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Result<Sample>> {
-        self.next_sample().map(|sample| sample.map(Sample::from))
+        Some(self.next_sample()?.map(Sample::from))
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{
 
 use super::Record;
 use crate::{
-    Error, ErrorKind, Value,
+    Error, ErrorKind,
     block::{CellKind, trim},
     decimal::plain_digits,
     spec::ValueType,
@@ -86,6 +86,18 @@ impl<'r> Fields<'r> {
         read(row.text_of(cell), marks).map_err(|Fault(error)| self.blame(error, position))
     }
 
+    /// The same for a field of `f32` or `f64`.
+    #[inline(always)]
+    fn take_float<T>(&mut self, value_type: ValueType, visit: impl FnOnce(f64) -> Result<T>) -> Result<T> {
+        let (position, mut known) = (self.next, self.record.shared.floats.get(self.record.row, self.next));
+        if value_type == ValueType::F32 {
+            known = known.and_then(|float| value_type.stored_of_float(float, 0)).map(|(_, bits)| f64::from_bits(bits));
+        }
+        let Some(float) = known else { return self.take(|text, marks| visit(float(text, marks, value_type)?)) };
+        self.next += 1;
+        visit(float).map_err(|Fault(error)| self.blame(error, position))
+    }
+
     #[inline]
     fn nested<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.by_name {
@@ -102,15 +114,13 @@ impl<'r> Fields<'r> {
     }
 }
 
-#[inline(always)]
-fn float(text: &str, marks: Marks, value_type: ValueType) -> Result<Value<&str>> {
-    match fast_float2::parse::<f64, _>(text).ok().filter(|float| marks == Marks::PLAIN && float.is_finite()) {
-        Some(float) if value_type == ValueType::F64 => Ok(Value::F64(float)),
-        _ if trim(text).eq_ignore_ascii_case("nan") => Ok(Value::F64(f64::NAN)),
-        _ => value_type
-            .read(trim(text), marks)
-            .map_err(|_| de::Error::custom("this is no number that the type holds; check `values.decimal`")),
+#[inline(never)]
+fn float(text: &str, marks: Marks, value_type: ValueType) -> Result<f64> {
+    if trim(text).eq_ignore_ascii_case("nan") {
+        return Ok(f64::NAN);
     }
+    let float = value_type.read(trim(text), marks).ok().and_then(|value| value.as_f64());
+    float.ok_or_else(|| de::Error::custom("this is no number that the type holds; check `values.decimal`"))
 }
 
 macro_rules! integers {
@@ -178,14 +188,12 @@ impl<'r> Deserializer<'r> for &mut Fields<'r> {
 
     #[inline]
     fn deserialize_f32<V: Visitor<'r>>(self, visitor: V) -> Result<V::Value> {
-        self.take(|text, marks| {
-            visitor.visit_f32(float(text, marks, ValueType::F32)?.as_f64().unwrap_or(f64::NAN) as f32)
-        })
+        self.take_float(ValueType::F32, |float| visitor.visit_f32(float as f32))
     }
 
     #[inline]
     fn deserialize_f64<V: Visitor<'r>>(self, visitor: V) -> Result<V::Value> {
-        self.take(|text, marks| visitor.visit_f64(float(text, marks, ValueType::F64)?.as_f64().unwrap_or(f64::NAN)))
+        self.take_float(ValueType::F64, |float| visitor.visit_f64(float))
     }
 
     #[inline]

@@ -25,6 +25,7 @@
 
 mod de;
 mod files;
+mod floats;
 mod reader;
 mod tree;
 mod view;

@@ -25,7 +25,7 @@ pub struct RecordReader<'a, R: Read = Empty> {
 impl<'a, R: Read> RecordReader<'a, R> {
     pub(super) fn new(parser: &RecordParser, input: Input<'a, R>) -> Self {
         let files = Files::new(parser.plan.clone(), input, parser.backend);
-        Self { files, tree: parser.tree.clone(), shared: Shared::new(parser.marks), next: 0, stop: 0 }
+        Self { files, tree: parser.tree.clone(), shared: Shared::new(parser.marks, parser.backend), next: 0, stop: 0 }
     }
 
     /// Names the input, for errors.
@@ -36,7 +36,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
     }
 
     /// The next record or error, with nothing copied.
-    #[inline]
+    #[inline(always)]
     pub fn next_record(&mut self) -> Option<Result<Record<'_>>> {
         if self.next >= self.stop
             && let Err(end) = self.reach_record(true)
@@ -60,7 +60,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
                 let block = scanner.block();
                 while self.next < block.len() {
                     let rest = block.part(self.next..block.len());
-                    self.stop = self.next + rest.count_while(RowKind::Data);
+                    self.stop = self.next + rest.count_data(None, |_| true);
                     if self.stop > self.next {
                         return Ok(());
                     }
@@ -76,6 +76,10 @@ impl<'a, R: Read> RecordReader<'a, R> {
                 return Err(None);
             }
             (self.next, self.stop) = (0, 0);
+            if let Some(scanner) = &mut self.files.scanner {
+                scanner.measure_cells(self.files.backend);
+                self.shared.floats.begin_block(scanner.block());
+            }
             progress.map_err(|error| self.files.report(error))?;
         }
     }

@@ -8,9 +8,11 @@ use std::{
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::floats::Floats;
 use crate::{
     Error, ErrorKind, Result,
     block::{NULL, RowRef},
+    kernel::Backend,
     layout::Position,
     spec::Column,
     table::{Columns, Heading, TablePlan},
@@ -23,6 +25,7 @@ pub(super) struct Shared {
     /// Empty where the spec states no header and no names.
     pub columns: Arc<Columns>,
     pub marks: Marks,
+    pub floats: Floats,
     file: Option<Arc<str>>,
     /// Two columns of one name, once that has been asked.
     twins: OnceLock<Option<(usize, usize)>>,
@@ -31,8 +34,9 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub fn new(marks: Marks) -> Self {
-        Self { columns: Arc::default(), marks, file: None, twins: OnceLock::new(), keys: OnceLock::new() }
+    pub fn new(marks: Marks, backend: Backend) -> Self {
+        let floats = Floats::new(backend, marks.decimal);
+        Self { columns: Arc::default(), marks, floats, file: None, twins: OnceLock::new(), keys: OnceLock::new() }
     }
 
     pub fn follow(&mut self, heading: Option<&Heading>, table: &TablePlan, file: Option<&Arc<str>>) {
@@ -122,7 +126,7 @@ impl<'r> Record<'r> {
     /// The fields that the row has, as bytes, which is the fastest way to them. A null is empty.
     #[inline]
     pub fn bytes(self) -> impl ExactSizeIterator<Item = &'r [u8]> + Clone {
-        self.row.cells.iter().map(move |&cell| self.row.bytes_of(cell))
+        self.row.all_bytes()
     }
 
     /// Each field with its name. With no header and no names, a field is named by its position.

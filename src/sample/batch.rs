@@ -105,9 +105,9 @@ impl Batch {
     }
 
     /// The sample at this position.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<SampleRef<'_>> {
-        (index < self.len).then_some(self.at(index))
+        if index < self.len { Some(self.at(index)) } else { None }
     }
 
     /// The samples, borrowed.
@@ -116,22 +116,19 @@ impl Batch {
         Samples { batch: self, range: 0..self.len }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> SampleRef<'_> {
-        SampleRef { batch: self, index }
+        let (tag_id, time, quality) = (self.tag_ids[index], self.times[index], self.qualities[index]);
+        SampleRef { batch: self, index, tag_id, time, quality, stored: (self.kinds[index], self.payloads[index]) }
     }
 
-    #[inline]
-    pub(super) fn tag_at(&self, index: usize) -> &Tag {
-        match self.revisions.get(index) {
-            Some(Some(tag)) => tag,
-            _ => self.tag(self.tag_ids[index]),
+    /// The commonest kind is kept out of the jump table, so that a caller's own `match` can join its test.
+    #[inline(always)]
+    pub(super) fn value(&self, (kind, payload): (ValueKind, u64)) -> Option<Value<&str>> {
+        if kind == ValueKind::F64 {
+            return Some(Value::F64(f64::from_bits(payload)));
         }
-    }
-
-    #[inline]
-    pub(super) fn value_at(&self, index: usize) -> Option<Value<&str>> {
-        let (kind, payload) = (self.kinds[index], self.payloads[index]);
+        rarely();
         Some(match kind {
             ValueKind::Missing => return None,
             ValueKind::Bool => Value::Bool(payload != 0),
@@ -178,6 +175,7 @@ impl Batch {
     }
 
     /// The version of the tag that this sample shows, if it is not the first.
+    #[inline]
     pub(crate) fn revision(&self, index: usize) -> Option<&Tag> {
         self.revisions.get(index)?.as_ref()
     }
@@ -218,9 +216,13 @@ impl Batch {
     }
 }
 
+#[cold]
+#[inline]
+fn rarely() {}
+
 /// A value as a batch holds it. `keep` says where the batch has a text.
 #[inline(always)]
-pub(crate) fn stored(value: Option<Value<&str>>, keep: impl FnOnce(&str) -> Range<usize>) -> (ValueKind, u64) {
+fn stored(value: Option<Value<&str>>, keep: impl FnOnce(&str) -> Range<usize>) -> (ValueKind, u64) {
     match value {
         None => (ValueKind::Missing, 0),
         Some(Value::Bool(flag)) => (ValueKind::Bool, flag.into()),
@@ -287,7 +289,7 @@ impl<'b> Iterator for Samples<'b> {
 
     #[inline]
     fn next(&mut self) -> Option<SampleRef<'b>> {
-        self.range.next().map(|index| self.batch.at(index))
+        Some(self.batch.at(self.range.next()?))
     }
 
     #[inline]

@@ -10,7 +10,7 @@ mod value;
 use std::{collections::BTreeMap, fmt};
 
 pub use batch::{Batch, Samples};
-pub(crate) use batch::{position_after, stored, stored_text};
+pub(crate) use batch::{position_after, stored_text};
 pub use quality::Quality;
 use serde::{Serialize, Serializer};
 pub use summary::Summary;
@@ -32,6 +32,7 @@ pub struct Sample {
 
 impl Sample {
     /// A sample from its parts.
+    #[inline]
     pub fn new(tag: Tag, time: Timestamp, value: Option<Value>, quality: Quality) -> Self {
         Self { tag, time, value, quality }
     }
@@ -66,42 +67,46 @@ impl Sample {
 pub struct SampleRef<'b> {
     batch: &'b Batch,
     index: usize,
+    tag_id: TagId,
+    time: Timestamp,
+    quality: Quality,
+    stored: (ValueKind, u64),
 }
 
 impl<'b> SampleRef<'b> {
     /// The number that stands for the tag's name and labels in this read.
     #[inline]
     pub fn tag_id(&self) -> TagId {
-        self.batch.tag_ids[self.index]
+        self.tag_id
     }
 
     /// The tag, with its properties as of this sample's row.
     #[inline]
     pub fn tag(&self) -> &'b Tag {
-        self.batch.tag_at(self.index)
+        self.batch.revision(self.index).unwrap_or_else(|| self.batch.tag(self.tag_id))
     }
 
     /// The instant.
     #[inline]
     pub fn time(&self) -> Timestamp {
-        self.batch.times[self.index]
+        self.time
     }
 
     /// The value, or `None` where the file marks it as missing.
     #[inline]
     pub fn value(&self) -> Option<Value<&'b str>> {
-        self.batch.value_at(self.index)
+        self.batch.value(self.stored)
     }
 
     /// The quality.
     #[inline]
     pub fn quality(&self) -> Quality {
-        self.batch.qualities[self.index]
+        self.quality
     }
 }
 
 impl From<SampleRef<'_>> for Sample {
-    #[inline]
+    #[inline(always)]
     fn from(sample: SampleRef<'_>) -> Self {
         Self::new(sample.tag().clone(), sample.time(), sample.value().map(Value::into_owned), sample.quality())
     }

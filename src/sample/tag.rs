@@ -30,6 +30,12 @@ impl Tag {
         Self(Arc::new(Record { name: name.into().into(), maps }))
     }
 
+    /// A tag with only a name.
+    #[inline]
+    pub(crate) fn bare(name: &str) -> Self {
+        Self(Arc::new(Record { name: name.into(), maps: None }))
+    }
+
     /// The name.
     #[inline]
     pub fn name(&self) -> &str {
@@ -65,7 +71,9 @@ impl Tag {
         let map_bytes = |map: &BTreeMap<String, String>| {
             map.iter().map(|(key, text)| key.len() + text.len()).sum::<usize>() + map.len().div_ceil(8) * MAP_NODE
         };
-        size_of::<Record>() + self.name().len() + map_bytes(self.labels()) + map_bytes(self.properties())
+        size_of::<Record>()
+            + self.name().len()
+            + self.0.maps.iter().flat_map(|maps| &**maps).map(map_bytes).sum::<usize>()
     }
 }
 

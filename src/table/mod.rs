@@ -150,14 +150,11 @@ impl Table {
             return from;
         };
         let width = plan.checks_width.then_some(body.heading.columns.len());
-        let (text, repeats, mut count) = (block.text.as_bytes(), body.repeats.as_ref(), 0);
-        for (kind, len, first) in block.part(from..block.len()).outlines() {
-            let is_ordinary = kind == RowKind::Data && width.is_none_or(|width| len == width);
-            if !is_ordinary || repeats.is_some_and(|repeats| repeats.suspects(text, first)) {
-                break;
-            }
-            count += 1;
-        }
+        let (text, rest) = (block.text.as_bytes(), block.part(from..block.len()));
+        let count = match &body.repeats {
+            Some(repeats) => rest.count_data(width, |first| first.is_some_and(|&first| !repeats.suspects(text, first))),
+            None => rest.count_data(width, |_| true),
+        };
         self.counts.rows += count as u64;
         from + count
     }

@@ -47,13 +47,8 @@ impl Repeats {
     /// A cell that is empty, or is not in `text`, is suspect.
     #[inline(always)]
     pub fn suspects(&self, text: &[u8], first_cell: Span) -> bool {
-        match (text.get(first_cell.start()), text.get(first_cell.end().wrapping_sub(1))) {
-            (Some(&first), Some(&last)) => {
-                let is_like_header = self.suspects[usize::from(first)] >> (first_cell.len() % 64) & 1 != 0;
-                is_like_header | (last == b' ') | first_cell.is_empty()
-            }
-            _ => true,
-        }
+        let Some(cell @ &[first, ..]) = first_cell.bytes(text) else { return true };
+        self.suspects[usize::from(first)] >> (cell.len() % 64) & 1 != 0 || cell.ends_with(b" ")
     }
 
     /// What the row is if it is not ordinary data: `Empty`, the `Header`, or another header row to be `Passed`.

@@ -91,6 +91,13 @@ impl<'a> Scanner<'a> {
         self.held().part(self.current.clone())
     }
 
+    /// Makes [`RowRef::all_bytes`] faster for the rows of that block.
+    pub fn measure_cells(&mut self, backend: Backend) {
+        if let (None, Inlet::Text(feed)) = (&self.queue, &self.inlet) {
+            self.index.cells.measure(backend, feed.text());
+        }
+    }
+
     /// A row of that block.
     #[inline(always)]
     pub fn row(&self, position: usize) -> RowRef<'_> {

@@ -2,7 +2,7 @@
 
 mod registry;
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 pub(crate) use registry::{Claim, Registry};
 
@@ -49,6 +49,11 @@ impl<H> TagTemplates<H> {
         self.identifying().chain(self.properties.iter().map(|(_, template)| template))
     }
 
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.name.is_empty() && self.labels.is_empty() && self.properties.is_empty()
+    }
+
     pub fn bind<B>(&self, bind: impl Fn(&Template<H>) -> Result<Template<B>>) -> Result<TagTemplates<B>> {
         let keyed = |list: &[(String, Template<H>)]| {
             list.iter().map(|(key, template)| Ok((key.clone(), bind(template)?))).collect::<Result<_>>()
@@ -63,24 +68,16 @@ impl<H> TagTemplates<H> {
 
 /// A name part of the way to its tag.
 #[derive(Clone, Debug)]
-pub(crate) struct Named<'n> {
-    name: Cow<'n, str>,
+pub(crate) struct Renamed {
+    name: String,
     unit: String,
     /// What the regex was given and what it made of it.
-    matched: Option<(String, String)>,
+    matched: Option<Box<(String, String)>>,
 }
 
-impl<'n> Named<'n> {
-    #[inline]
-    pub fn unchanged(name: &'n str) -> Self {
+impl Renamed {
+    fn new(name: &str) -> Self {
         Self { name: name.into(), unit: String::new(), matched: None }
-    }
-
-    /// Nothing if no step has touched the name.
-    pub fn into_changes(self) -> Option<Box<Named<'static>>> {
-        let Self { name, unit, matched } = self;
-        (matched.is_some() || matches!(name, Cow::Owned(_)))
-            .then(|| Box::new(Named { name: name.into_owned().into(), unit, matched }))
     }
 }
 
@@ -143,26 +140,35 @@ impl TagRules {
         })
     }
 
-    /// The steps that depend only on the name. Gives nothing for a name that the map drops.
+    /// The steps that depend only on the name. Gives nothing for a name that the map drops, and no `Renamed` where
+    /// there are no such steps.
     #[inline]
-    pub fn rename<'n>(&self, name: &'n str) -> Result<Option<Named<'n>>> {
-        let mut named = Named::unchanged(name);
+    pub fn rename(&self, name: &str) -> Result<Option<Option<Box<Renamed>>>> {
+        if self.matcher.is_none() && self.map.is_empty() {
+            Ok(Some(None))
+        } else {
+            Ok(self.match_and_map(name)?.map(Some))
+        }
+    }
+
+    fn match_and_map(&self, name: &str) -> Result<Option<Box<Renamed>>> {
+        let mut named = Box::new(Renamed::new(name));
         if !self.match_last {
             self.apply_match(&mut named)?;
         }
-        match self.map.get(&*named.name) {
-            Some(mapped) => named.name = mapped.clone().into(),
+        match self.map.get(&named.name) {
+            Some(mapped) => mapped.clone_into(&mut named.name),
             None if self.map.is_empty() || self.unmapped == Unmapped::Keep => {}
             None => return Ok(None),
         }
         Ok(Some(named))
     }
 
-    fn apply_match(&self, named: &mut Named<'_>) -> Result<()> {
+    fn apply_match(&self, named: &mut Renamed) -> Result<()> {
         let Some(Matcher { pattern, rename, unit }) = &self.matcher else { return Ok(()) };
-        let given = named.name.to_string();
+        let given = named.name.clone();
         if let Some(found) = pattern.captures(&given)? {
-            for (replacement, target) in [(rename, named.name.to_mut()), (unit, &mut named.unit)] {
+            for (replacement, target) in [(rename, &mut named.name), (unit, &mut named.unit)] {
                 if let Some(text) =
                     replacement.as_ref().map(|text| text.expand(&found)).filter(|text| !text.trim().is_empty())
                 {
@@ -170,20 +176,36 @@ impl TagRules {
                 }
             }
         }
-        named.matched = Some((given, named.name.to_string()));
+        named.matched = Some(Box::new((given, named.name.clone())));
         Ok(())
     }
 
     /// The steps that depend on the row. `render` fills a template, given the text of `{@name}`.
+    #[inline(always)]
     pub fn finish<H>(
         &self,
-        mut named: Named<'_>,
+        (name, renamed): (&str, Option<&Renamed>),
+        units: Units<'_>,
+        templates: &TagTemplates<H>,
+        render: impl Fn(&Template<H>, &str) -> Result<String>,
+    ) -> Result<Claim> {
+        let is_bare = renamed.is_none() && units.stated.is_none() && units.header.is_empty() && templates.is_empty();
+        if is_bare && !name.is_empty() {
+            return Ok(Claim { tag: Tag::bare(name), matched: None });
+        }
+        self.compose(renamed.map_or_else(|| Renamed::new(name), Renamed::clone), units, templates, render)
+    }
+
+    #[inline(never)]
+    fn compose<H>(
+        &self,
+        mut named: Renamed,
         units: Units<'_>,
         templates: &TagTemplates<H>,
         render: impl Fn(&Template<H>, &str) -> Result<String>,
     ) -> Result<Claim> {
         let filled = |template, name: &str| render(template, name).map(|text| text.trim().to_owned());
-        let own_name = named.name.clone();
+        let own_name = if templates.is_empty() { String::new() } else { named.name.clone() };
         let keyed = |list: &'_ [(String, Template<H>)]| {
             let mut entries = BTreeMap::new();
             for (key, template) in list {
@@ -196,8 +218,7 @@ impl TagRules {
             let mut parts = templates.name.iter().map(|part| filled(part, &own_name)).collect::<Result<Vec<_>>>()?;
             parts.retain(|part| !part.is_empty());
             // The branches of a tag with no name of its own are no name.
-            named.name =
-                if own_name.is_empty() && templates.name.len() > 1 { "".into() } else { parts.join(".").into() };
+            named.name = if own_name.is_empty() && templates.name.len() > 1 { String::new() } else { parts.join(".") };
         }
         if self.match_last {
             self.apply_match(&mut named)?;

@@ -1,5 +1,7 @@
 //! Numbers the tags of a read as they are first seen.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use crate::{
@@ -14,7 +16,7 @@ use crate::{
 pub(crate) struct Claim {
     pub tag: Tag,
     /// What `tags.match` was given and what it made of it.
-    pub matched: Option<(String, String)>,
+    pub matched: Option<Box<(String, String)>>,
 }
 
 enum Change {
@@ -65,10 +67,16 @@ impl Registry {
     }
 
     /// The tag's id, and the tag itself if its properties differ from those first seen. An error ends the read.
+    #[inline]
     pub fn claim(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
+        if claim.matched.is_none() && self.changes.is_none() { self.number(claim.tag) } else { self.note(claim) }
+    }
+
+    /// For a claim that has to be remembered.
+    fn note(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
         let (before, copy) = (self.held_bytes, self.changes.is_some().then(|| claim.clone()));
         let (id, revision) = self.number(claim.tag)?;
-        if let Some((given, made)) = claim.matched {
+        if let Some((given, made)) = claim.matched.map(|matched| *matched) {
             let first = self.origins.entry((id, made.clone())).or_insert_with(|| {
                 self.held_bytes += given.len() + made.len() + OVERHEAD;
                 given.clone()
@@ -86,9 +94,13 @@ impl Registry {
         Ok((id, revision))
     }
 
+    #[inline(always)]
     fn number(&mut self, tag: Tag) -> Result<(TagId, Option<Tag>)> {
-        let (table, key) = (&self.table, (tag.name(), tag.labels()));
-        let has_key = |id| (table.get(TagId(id)).name(), table.get(TagId(id)).labels()) == key;
+        fn identity(tag: &Tag) -> (&str, Option<&BTreeMap<String, String>>) {
+            (tag.name(), Some(tag.labels()).filter(|labels| !labels.is_empty()))
+        }
+        let (table, key) = (&self.table, identity(&tag));
+        let has_key = |id| identity(table.get(TagId(id))) == key;
         let has_room = table.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes;
         let known =
             if has_room { self.ids.find_or_add(key, has_key, table.len() as u32) } else { self.ids.find(key, has_key) };

@@ -92,7 +92,9 @@ impl<'t> Cursor<'t> {
     fn name(&mut self, names: &[&str], least: usize) -> Option<usize> {
         let rest = self.rest();
         let shared = |name: &str| name.bytes().zip(rest).take_while(|(a, b)| *a == b.to_ascii_lowercase()).count();
-        let (position, len) = names.iter().map(|name| shared(name)).enumerate().find(|&(_, len)| len >= least)?;
+        let first = rest.first()?.to_ascii_lowercase();
+        let position = names.iter().position(|name| name.as_bytes()[0] == first && shared(name) >= least)?;
+        let len = shared(names[position]);
         self.at += len;
         Some(position)
     }

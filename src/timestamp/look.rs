@@ -1,6 +1,6 @@
 //! What a cell looks like as a time, for inference to weigh.
 
-use super::{amount::unit_by_length, shape::Field, spelling::Spelling};
+use super::{amount::unit_by_length, cursor::Cursor, shape::Field, spelling::Spelling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Look {
@@ -31,7 +31,10 @@ impl Look {
             && text.bytes().skip(digits + 1).all(|byte| byte.is_ascii_digit());
         if is_number && unit_by_length(digits).is_some() {
             return Some(Self::Epoch);
-        } else if (is_number && digits < 8) || !(4..=LONGEST).contains(&text.len()) {
+        } else if (is_number && digits < 8)
+            || (digits == 0 && !starts_with_name(text))
+            || !(4..=LONGEST).contains(&text.len())
+        {
             return None;
         }
         let spelling = Spelling::of(text)?;
@@ -44,6 +47,11 @@ impl Look {
             (false, _) => Self::Clock,
         })
     }
+}
+
+fn starts_with_name(text: &str) -> bool {
+    let mut cursor = Cursor::new(text);
+    cursor.month_name().is_some() || cursor.weekday_name(3).is_some()
 }
 
 impl OrderClue {

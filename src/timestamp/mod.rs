@@ -218,9 +218,12 @@ impl TimeReader {
         }
         let (memo, (steady, offset)) = match (&self.rules.writing, self.memos.first()) {
             (Writing::Number(rule), _) => {
-                return fill(texts, instants, |window, len| {
-                    rule.read_digits(window.get(..len)?)?.checked_add(shift).filter(|&at| at != i64::MIN)
-                });
+                return fill(
+                    texts,
+                    instants,
+                    #[inline(always)]
+                    |window, len| rule.read_digits(window.get(..len)?)?.checked_add(shift).filter(|&at| at != i64::MIN),
+                );
             }
             (_, Some(memo)) => match memo.shape.zone {
                 ZoneMark::Absent => (memo, zone.steady()),
@@ -234,9 +237,15 @@ impl TimeReader {
         let steady = steady.start.max((i64::MIN + 1).saturating_sub(moved).max((i64::MIN + 1).saturating_add(offset)))
             ..steady.end.min(i64::MAX.saturating_sub(moved).min(i64::MAX.saturating_add(offset)));
         let same_day = memo.same_day();
-        fill(texts, instants, |window, len| {
-            same_day(window, len).filter(|wall| steady.contains(wall)).map(|wall| wall.wrapping_add(moved))
-        })
+        fill(
+            texts,
+            instants,
+            #[inline(always)]
+            move |window, len| {
+                let wall = same_day(window, len)?;
+                if steady.start <= wall && wall < steady.end { Some(wall.wrapping_add(moved)) } else { None }
+            },
+        )
     }
 
     /// `zone` is asked only for its own abbreviations.

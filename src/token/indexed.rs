@@ -56,19 +56,19 @@ impl Tokenizer {
 
     /// Moves rows down by the line breaks in the quotes above them.
     fn count_lines(&mut self, rows: &mut [Row]) {
-        let owners = &self.field_ends.quoted_breaks;
-        let owners = &owners[..owners.partition_point(|&row| (row as usize) < rows.len())];
-        self.line += (rows.len() + owners.len()) as u64;
-        if owners.is_empty() {
+        let breaks = &self.field_ends.quoted_breaks;
+        let breaks = &breaks[..breaks.partition_point(|find| (find.owner as usize) < rows.len())];
+        self.line += (rows.len() + breaks.len()) as u64;
+        if breaks.is_empty() {
             return;
         }
         // Each row first holds its own breaks, so that no branch depends on a row.
         let mut line = rows[0].line;
         rows.iter_mut().for_each(|row| row.line = 0);
-        owners.iter().for_each(|&row| rows[row as usize].line += 1);
+        breaks.iter().for_each(|find| rows[find.owner as usize].line += 1);
         for row in rows {
-            let breaks = std::mem::replace(&mut row.line, line);
-            (line, self.multi_line) = (line + breaks + 1, self.multi_line + u64::from(breaks > 0));
+            let own = std::mem::replace(&mut row.line, line);
+            (line, self.multi_line) = (line + own + 1, self.multi_line + u64::from(own > 0));
         }
     }
 
@@ -82,21 +82,15 @@ impl Tokenizer {
                 || cells.iter_mut().for_each(|cell| *cell = cell.narrowed(true)),
             );
         }
-        for &field in &self.field_ends.doubled_quotes {
-            let Some(&cell) = index.cells.get(base + field as usize) else { break };
-            index.cells[base + field as usize] = index.store_parts(undoubled(&whole[cell.start()..cell.end()], quote));
+        for quotes in self.field_ends.doubled_quotes.chunk_by(|left, right| left.owner == right.owner) {
+            let position = base + quotes[0].owner as usize;
+            let Some(&cell) = index.cells.get(position) else { break };
+            let mut start = cell.start();
+            let ends = quotes.iter().map(|quote| quote.at as usize).chain([cell.end()]);
+            index.cells[position] =
+                index.store_parts(ends.map(|end| &whole[std::mem::replace(&mut start, end + 1)..end]));
         }
     }
-}
-
-/// The parts of a text that are left without the second quote of each pair.
-fn undoubled(mut text: &str, quote: u8) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let len = memchr::memchr(quote, text.as_bytes()).map_or(text.len(), |at| at + 1);
-        let part = &text[..len];
-        text = text.get(len + 1..).unwrap_or_default();
-        (len > 0).then_some(part)
-    })
 }
 
 /// Makes rows of the cells from `base` on, which the field index has appended. Returns where the next row starts.

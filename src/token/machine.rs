@@ -102,7 +102,7 @@ impl Machine<'_> {
         quote_starts: [u8; 2],
         room: usize,
     ) -> usize {
-        let (grammar, whole, cells) = (self.grammar, self.text, &mut self.index.cells);
+        let (grammar, whole, cells) = (self.grammar, self.text, &mut *self.index.cells);
         let (text, null) = (whole.as_bytes(), grammar.null.as_deref());
         while cells.len() < room {
             let ((base, stops), mut passed) = (self.stops.some_from(at), 0);

@@ -77,7 +77,8 @@ impl Tokenizer {
         let index = &mut *machine.index;
         let within =
             index.cells[first_cell..].iter().take(self.bounds.columns).take_while(|cell| cell.end() <= raw.end());
-        index.cells.truncate(first_cell + within.count());
+        let end = first_cell + within.count();
+        index.cells.truncate(end);
         index.push_row(RowKind::Data, line, raw, first_cell);
         index.fail_row(index.rows.len() - 1, error);
     }

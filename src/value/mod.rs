@@ -13,7 +13,7 @@ pub(crate) use number::{Marks, is_number, may_be_number};
 pub(crate) use typed::{is_plain_word, is_surely_word, parse_bool, parse_bool_or_bit};
 
 use crate::{
-    Error, ErrorKind, Quality, Result, Tag, Value,
+    Error, ErrorKind, Quality, Result, Tag, Value, ValueKind,
     block::trim,
     spec::{self, Column, ValueType},
 };
@@ -185,8 +185,14 @@ impl ValueRule {
 
     /// The value of a cell of `len` bytes that has been read as `float`, unless its text is needed to know it.
     #[inline]
-    pub fn value_of_float(&self, float: f64, len: usize, value_type: ValueType) -> Option<Value<&'static str>> {
-        self.scaled(value_type.of_float(float, len).filter(|_| !self.is_marker(float))?, value_type)
+    pub fn stored_of_float(&self, float: f64, len: usize, value_type: ValueType) -> Option<(ValueKind, u64)> {
+        match value_type {
+            _ if self.is_marker(float) => None,
+            ValueType::F64 | ValueType::AutoNumber => {
+                Some((ValueKind::F64, self.scaled(Value::F64(float), value_type)?.as_f64()?.to_bits()))
+            }
+            _ => value_type.stored_of_float(float, len),
+        }
     }
 
     #[inline]

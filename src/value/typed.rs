@@ -1,7 +1,7 @@
 //! A cell's text as a value of some type.
 
 use super::{Marks, is_default_marker, is_number};
-use crate::{Error, ErrorKind, Result, Value, block::trim, spec::ValueType};
+use crate::{Error, ErrorKind, Result, Value, ValueKind, block::trim, spec::ValueType};
 
 /// The names that a `type` cell may hold. `I4` has four bytes, so `I8` has 64 bits.
 const TYPE_NAMES: [(&[&str], ValueType); 12] = [
@@ -20,18 +20,19 @@ const TYPE_NAMES: [(&[&str], ValueType); 12] = [
 ];
 
 /// In any letter case, with no branch on which of the two it is.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_bool(text: impl AsRef<[u8]>) -> Option<bool> {
+    static LOWER: [u64; 2] = [pair([b"true", b"true"]), pair([b"fals", b"alse"])];
+    const fn pair([first, last]: [&[u8; 4]; 2]) -> u64 {
+        (u32::from_le_bytes(*first) as u64) << 32 | u32::from_le_bytes(*last) as u64 | 0x2020_2020_2020_2020
+    }
     let text = text.as_ref();
-    let lower = |word: &[u8; 4]| u32::from_le_bytes(*word) | 0x2020_2020;
-    let (first, last) = (lower(text.first_chunk()?), lower(text.last_chunk()?));
-    let is_true = (text.len() == 4) & (first == lower(b"true"));
-    let is_false = (text.len() == 5) & (first == lower(b"fals")) & (last == lower(b"alse"));
-    (is_true | is_false).then_some(is_true)
+    let (ends, is_odd) = (pair([text.first_chunk()?, text.last_chunk()?]), text.len() % 2);
+    (text.len() <= 5 && ends == LOWER[is_odd]).then_some(is_odd == 0)
 }
 
 /// For a declared type, which 0 and 1 fit too.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_bool_or_bit(text: &[u8]) -> Option<bool> {
     if let &[bit] = text { (bit | 1 == b'1').then_some(bit == b'1') } else { parse_bool(text) }
 }
@@ -89,56 +90,57 @@ impl ValueType {
     }
 
     #[inline(always)]
-    fn range(self) -> Option<(i64, u64)> {
-        let signed = |bits: u32| Some((i64::MIN >> (64 - bits), u64::MAX >> (65 - bits)));
-        let unsigned = |bits: u32| Some((0, u64::MAX >> (64 - bits)));
-        match self {
-            Self::I8 => signed(8),
-            Self::I16 => signed(16),
-            Self::I32 => signed(32),
-            Self::I64 => signed(64),
-            Self::U8 => unsigned(8),
-            Self::U16 => unsigned(16),
-            Self::U32 => unsigned(32),
-            Self::U64 => unsigned(64),
-            _ => None,
-        }
+    const fn range(self) -> Option<(i64, u64)> {
+        Some(match self {
+            Self::I8 => (i8::MIN as i64, i8::MAX as u64),
+            Self::I16 => (i16::MIN as i64, i16::MAX as u64),
+            Self::I32 => (i32::MIN as i64, i32::MAX as u64),
+            Self::I64 => (i64::MIN, i64::MAX as u64),
+            Self::U8 => (0, u8::MAX as u64),
+            Self::U16 => (0, u16::MAX as u64),
+            Self::U32 => (0, u32::MAX as u64),
+            Self::U64 => (0, u64::MAX),
+            _ => return None,
+        })
     }
 
     #[inline(always)]
     fn integer(self, integer: i128) -> Option<Value<&'static str>> {
-        self.range().filter(|&(least, most)| (i128::from(least) <= integer) & (integer <= most.into()))?;
-        Some(if self.is_signed() { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
+        let (least, _) =
+            self.range().filter(|&(least, most)| (i128::from(least) <= integer) & (integer <= most.into()))?;
+        Some(if least < 0 { Value::I64(integer as i64) } else { Value::U64(integer as u64) })
     }
 
-    /// The value of a number of `len` bytes that has been read as `f64`, where that is enough to know it.
+    /// For `f32` and the integers: the value of a number of `len` bytes that has been read as `f64`, as a batch holds
+    /// it, where that is enough to know it.
     #[inline(always)]
-    pub(crate) fn of_float(self, float: f64, len: usize) -> Option<Value<&'static str>> {
+    pub(crate) fn stored_of_float(self, float: f64, len: usize) -> Option<(ValueKind, u64)> {
         /// The bits of an `f64` below an `f32`'s last, and what they are halfway between two.
         const LOST: u64 = (1 << 29) - 1;
         const HALFWAY: u64 = 1 << 28;
-        match self {
-            Self::F64 | Self::AutoNumber => Some(Value::F64(float)),
-            Self::F32 => (float.to_bits() & LOST != HALFWAY && float.abs() < 1e38).then_some(Value::F32(float as f32)),
-            _ => self.integer(self.integer_of_float(float, len)?.into()),
-        }
-    }
-
-    /// The same for an integer type, with no branch on the number.
-    #[inline(always)]
-    pub(crate) fn integer_of_float(self, float: f64, len: usize) -> Option<i64> {
         /// Adding this rounds a small number, and leaves it in the low bits.
         const SHIFT: f64 = (3_u64 << 51) as f64;
-        const LARGEST: i64 = 999_999_999_999_999;
-        let (least, most) = self.range().map(|(least, most)| (least.max(-LARGEST), most.min(LARGEST as u64) as i64))?;
-        let integer = (float + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
+        /// By type, the kind and the bounds within 15 digits. Other types have bounds that nothing is within.
+        static INTEGERS: [(ValueKind, f64, f64); 32] = {
+            let (mut integers, mut position) = ([(ValueKind::Missing, 1.0, 0.0); 32], 0);
+            while position < TYPE_NAMES.len() {
+                let value_type = TYPE_NAMES[position].1;
+                if let Some((least, most)) = value_type.range() {
+                    let kind = if least < 0 { ValueKind::I64 } else { ValueKind::U64 };
+                    integers[value_type as usize] = (kind, (least as f64).max(-1e15), (most as f64).min(1e15));
+                }
+                position += 1;
+            }
+            integers
+        };
+        if self == Self::F32 {
+            let is_sure = float.to_bits() & LOST != HALFWAY && float.abs() < 1e38;
+            return is_sure.then_some((ValueKind::F32, f64::from(float as f32).to_bits()));
+        }
+        let ((kind, least, most), shifted) = (INTEGERS[self as usize], float + SHIFT);
         // With 15 digits or fewer, only an integer rounds to an integer.
-        ((len <= 15) & (float + SHIFT - SHIFT == float) & (least <= integer) & (integer <= most)).then_some(integer)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+        (len <= 15 && least <= float && float <= most && shifted - SHIFT == float)
+            .then_some((kind, shifted.to_bits().wrapping_sub(SHIFT.to_bits())))
     }
 
     /// `text` is trimmed, and is no marker.

@@ -1,18 +1,12 @@
 //! The samples being made: first as picked cells, and then with their values.
 
+mod runs;
 mod values;
 
-use std::ops::Range;
-
-use super::{
-    binding::{Binding, STRETCH},
-    folds::Folds,
-    run::Run,
-    series::Slots,
-};
+use super::{binding::Binding, folds::Folds, series::Slots};
 use crate::{
     Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp,
-    block::{Block, RowRef, trim},
+    block::{RowRef, trim},
     kernel::{Backend, NumberScratch, Span},
     spec::Bounds,
     tag::Registry,
@@ -108,82 +102,6 @@ impl Output {
         self.batch.qualities[at] = quality;
         self.batch.times[at] = Timestamp::from_unix_nanos(instant);
         self.batch.len += 1;
-    }
-
-    /// Picks all the values of the `usual` rows of a run that starts at `start` in the block.
-    #[inline(never)]
-    pub(super) fn push_run(
-        &mut self,
-        block: Block<'_>,
-        start: usize,
-        usual: Range<usize>,
-        run: &Run,
-        binding: &Binding,
-    ) {
-        self.backend.widen(
-            #[inline(always)]
-            || self.fill_run(block, start, usual, run, binding),
-        );
-    }
-
-    #[inline(always)]
-    fn fill_run(&mut self, block: Block<'_>, start: usize, usual: Range<usize>, run: &Run, binding: &Binding) {
-        let (first, room) = (self.batch.len, usual.len() * binding.values.len() + STRETCH);
-        self.make_room(room);
-        let (cells, slots) =
-            (&mut self.cells[first - self.settled..][..room], &mut self.batch.tag_ids[first..][..room]);
-        let (times, qualities) = (&mut self.batch.times[first..][..room], &mut self.batch.qualities[first..][..room]);
-        let (grid, least_len) = (block.part(start + usual.start..start + usual.end), usize::from(!binding.keeps_empty));
-        let (instants, first_slots, flags) =
-            (&run.instants[usual.clone()], &run.first_slots[usual.clone()], &run.qualities[usual.clone()]);
-        let (marks, mut count) = (self.rows.len(), 0);
-        self.rows.extend((0..usual.len()).map(|row| (first + row, start + usual.start + row)));
-        let mut has_value_per_row = false;
-        if let [column] = binding.values[..] {
-            has_value_per_row = true;
-            for (picked, cell) in cells.iter_mut().zip(grid.column(column as usize)) {
-                (*picked, has_value_per_row) = (cell, has_value_per_row & (cell.len() >= least_len));
-            }
-        }
-        if has_value_per_row {
-            slots.iter_mut().zip(first_slots).for_each(|(id, &slot)| *id = TagId(slot));
-            times.iter_mut().zip(instants).for_each(|(time, &instant)| *time = Timestamp::from_unix_nanos(instant));
-            qualities[..flags.len()].copy_from_slice(flags);
-            count = flags.len();
-        } else {
-            let (rows, facts) = (grid.rows().zip(&mut self.rows[marks..]), instants.iter().zip(first_slots).zip(flags));
-            for ((row, mark), ((&instant, &first_slot), &quality)) in rows.zip(facts) {
-                let mut slot = first_slot;
-                mark.0 = first + count;
-                for &(column, len) in &binding.stretches {
-                    let (column, len, stretch) = (column as usize, len as usize, count..count + STRETCH);
-                    times[stretch.clone()].fill(Timestamp::from_unix_nanos(instant));
-                    qualities[stretch.clone()].fill(quality);
-                    let (cells, slots) = (&mut cells[stretch.clone()], &mut slots[stretch]);
-                    match row.cells_from::<STRETCH>(column).filter(|_| column + len <= row.len()) {
-                        Some(whole) if !whole.iter().fold(false, |any, cell| any | cell.is_empty()) => {
-                            cells.copy_from_slice(whole);
-                            slots
-                                .iter_mut()
-                                .zip(0..)
-                                .for_each(|(id, distance)| *id = TagId(slot.wrapping_add(distance)));
-                            count += len;
-                        }
-                        _ => {
-                            // An empty cell is written like any other and then written over, which needs no branch.
-                            let mut kept = 0;
-                            for (column, slot) in (column..column + len).zip(slot..) {
-                                (cells[kept % STRETCH], slots[kept % STRETCH]) = (row.span(column), TagId(slot));
-                                kept += usize::from(row.span(column).len() >= least_len);
-                            }
-                            count += kept;
-                        }
-                    }
-                    slot += len as u32;
-                }
-            }
-        }
-        self.batch.len += count;
     }
 
     /// Picks all the values of an `across` row, at their offsets from `instant`.

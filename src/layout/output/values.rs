@@ -2,11 +2,11 @@
 
 use super::{NO_VALUE, Output};
 use crate::{
-    Quality, Result, ValueKind,
+    Quality, Result, Value, ValueKind,
     block::{Block, CellKind, RowRef},
     kernel::{REJECTED, Span},
     layout::series::{Shortcut, Slots},
-    sample::{stored, stored_text},
+    sample::stored_text,
     spec::ValueType,
     value::{Content, Marks, is_plain_word, is_surely_word, parse_bool, parse_bool_or_bit},
 };
@@ -63,12 +63,14 @@ impl Output {
             }
         } else {
             let (mut sample, mut text_shift) = (first, None);
-            loop {
-                sample = self.take_shortcuts(sample, block, &mut text_shift);
-                if sample == end {
-                    break;
+            while sample < end {
+                if self.slots.has_texts && text_shift.is_none() {
+                    text_shift = Some(self.keep_rows(block));
                 }
-                self.settle_cell(sample, block, &mut whereabouts);
+                sample = self.take_shortcuts(sample, block.text.as_bytes(), text_shift.unwrap_or(0));
+                if sample < end && !self.keep_word(sample, block) {
+                    self.settle_cell(sample, block, &mut whereabouts);
+                }
                 sample += 1;
             }
         }
@@ -99,45 +101,56 @@ impl Output {
         }
     }
 
+    /// Texts are not copied one by one: the batch gets all the rows that have samples. Returns how far they move.
+    fn keep_rows(&mut self, block: Block<'_>) -> usize {
+        let positions = self.rows.first().zip(self.rows.last()).map_or(0..0, |(first, last)| first.1..last.1 + 1);
+        let ((start, text), kept) = (block.part(positions).raw(), self.batch.text.len());
+        self.batch.text.push_str(text);
+        kept.wrapping_sub(start)
+    }
+
     /// Gives values to the samples from `from` on, and returns the first that its slot's shortcut does not serve.
-    ///
-    /// Texts are not copied one by one: the batch gets all the rows at once, and `text_shift` leads there.
     #[inline(never)]
-    fn take_shortcuts(&mut self, from: usize, block: Block<'_>, text_shift: &mut Option<usize>) -> usize {
-        let (batch, shortcuts, text) = (&mut self.batch, &self.slots.shortcuts[..], block.text.as_bytes());
+    fn take_shortcuts(&mut self, from: usize, text: &[u8], text_shift: usize) -> usize {
+        let (batch, shortcuts) = (&mut self.batch, &self.slots.shortcuts[..]);
         let len = batch.len - from;
         let (kinds, payloads) = (&mut batch.kinds[from..][..len], &mut batch.payloads[from..][..len]);
         let (slots, cells) = (&batch.tag_ids[from..][..len], &self.cells[from - self.settled..][..len]);
         for at in 0..len {
-            let (cell, float) = (cells[at], f64::from_bits(payloads[at]));
-            let shortcut = shortcuts[slots[at].index()];
-            let value = if shortcut == Shortcut::Float {
-                if payloads[at] != REJECTED {
-                    continue;
-                }
-                None
-            } else if let Shortcut::Integer(integer) = shortcut {
-                let kind = if integer.is_signed() { ValueKind::I64 } else { ValueKind::U64 };
-                integer.integer_of_float(float, cell.len()).map(|number| (kind, number as u64))
-            } else if shortcut == Shortcut::Text {
-                match cell.bytes(text) {
-                    Some(word) if is_surely_word(word) || is_plain_word(block.text_of(cell)) => {
-                        let shift = *text_shift.get_or_insert_with(|| keep_rows(block, &self.rows, &mut batch.text));
-                        Some(stored_text(cell.start().wrapping_add(shift)..cell.end().wrapping_add(shift)))
+            let (Shortcut { is_word, value_type }, cell) = (shortcuts[slots[at].index()], cells[at]);
+            if is_word {
+                let Some(word) = cell.bytes(text) else { return from + at };
+                if value_type == ValueType::Text {
+                    if !is_surely_word(word) {
+                        return from + at;
                     }
-                    _ => keep_word(block.text_of(cell), &mut batch.text),
+                    let start = cell.start().wrapping_add(text_shift);
+                    (kinds[at], payloads[at]) = stored_text(start..start + word.len());
+                } else {
+                    let flag = if value_type == ValueType::Bool { parse_bool_or_bit(word) } else { parse_bool(word) };
+                    let Some(flag) = flag else { return from + at };
+                    (kinds[at], payloads[at]) = (ValueKind::Bool, flag.into());
                 }
-            } else if let Shortcut::Bool(takes_bits) = shortcut {
-                let parse = |word| if takes_bits { parse_bool_or_bit(word) } else { parse_bool(word) };
-                cell.bytes(text).and_then(parse).map(|flag| (ValueKind::Bool, flag.into()))
+            } else if value_type == ValueType::F64 {
+                if payloads[at] == REJECTED {
+                    return from + at;
+                }
             } else {
-                let single = ValueType::F32.of_float(float, cell.len()).filter(|_| shortcut == Shortcut::Single);
-                single.map(|single| stored(Some(single), |_| 0..0))
-            };
-            let Some(value) = value else { return from + at };
-            (kinds[at], payloads[at]) = value;
+                let Some(stored) = value_type.stored_of_float(f64::from_bits(payloads[at]), cell.len()) else {
+                    return from + at;
+                };
+                (kinds[at], payloads[at]) = stored;
+            }
         }
         from + len
+    }
+
+    /// Takes a text that needs only a second look, or is not as the file has it. False for any other cell.
+    fn keep_word(&mut self, sample: usize, block: Block<'_>) -> bool {
+        let is_text = self.slots.shortcuts[self.batch.tag_ids[sample].index()] == Shortcut::TEXT;
+        let word = is_text.then(|| block.text_of(self.cells[sample - self.settled]));
+        let word = word.filter(|word| is_surely_word(word.as_bytes()) || is_plain_word(word));
+        word.map(|word| self.batch.set_value(sample, Some(Value::Text(word)))).is_some()
     }
 
     fn settle_type(&mut self, position: usize, shown: ValueType) {
@@ -158,9 +171,10 @@ impl Output {
             self.batch.revise(sample, tag.clone());
         }
         if is_read
-            && let Some(value) = slot.style.rule.value_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
+            && let Some(stored) = slot.style.rule.stored_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
         {
-            return self.batch.set_value(sample, Some(value));
+            (self.batch.kinds[sample], self.batch.payloads[sample]) = stored;
+            return;
         }
         let row = whereabouts.row(&self.rows, block, sample);
         if let Err(mut error) = self.read_text(sample, position, row, cell) {
@@ -200,24 +214,6 @@ impl Output {
         }
         Ok(())
     }
-}
-
-/// Appends the text of the rows that have samples, and returns how far that moves it.
-#[cold]
-fn keep_rows(block: Block<'_>, rows: &[(usize, usize)], kept: &mut String) -> usize {
-    let positions = rows.first().zip(rows.last()).map_or(0..0, |(first, last)| first.1..last.1 + 1);
-    let (start, text) = block.part(positions).raw();
-    kept.push_str(text);
-    (kept.len() - text.len()).wrapping_sub(start)
-}
-
-/// For a cell that is not as the file has it.
-#[inline(never)]
-fn keep_word(word: &str, kept: &mut String) -> Option<(ValueKind, u64)> {
-    (is_surely_word(word.as_bytes()) || is_plain_word(word)).then(|| {
-        kept.push_str(word);
-        stored_text(kept.len() - word.len()..kept.len())
-    })
 }
 
 #[inline]

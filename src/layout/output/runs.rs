@@ -1,0 +1,193 @@
+//! Picks all the values of many usual rows, in the way that suits their number.
+
+use std::ops::Range;
+
+use super::Output;
+use crate::{
+    Quality, TagId, Timestamp,
+    block::{Block, Grid},
+    kernel::Span,
+    layout::{
+        binding::{Binding, STRETCH},
+        run::Run,
+    },
+};
+
+/// The arrays of the samples to come.
+struct Room<'r> {
+    cells: &'r mut [Span],
+    slots: &'r mut [TagId],
+    times: &'r mut [Timestamp],
+    qualities: &'r mut [Quality],
+}
+
+/// Some rows, and for each what all its values share.
+struct Source<'s> {
+    grid: Grid<'s>,
+    instants: &'s [i64],
+    first_slots: &'s [u32],
+    qualities: &'s [Quality],
+    /// A shorter cell is not picked.
+    least_len: usize,
+}
+
+impl Output {
+    /// For the `usual` rows of a run that starts at `start` in the block.
+    #[inline(never)]
+    pub(in crate::layout) fn push_run(
+        &mut self,
+        block: Block<'_>,
+        start: usize,
+        usual: Range<usize>,
+        run: &Run,
+        binding: &Binding,
+    ) {
+        let (first, len, marked) = (self.batch.len, usual.len() * binding.values.len() + STRETCH, self.rows.len());
+        let positions = start + usual.start..start + usual.end;
+        self.make_room(len);
+        let room = Room {
+            cells: &mut self.cells[first - self.settled..],
+            slots: &mut self.batch.tag_ids[first..],
+            times: &mut self.batch.times[first..],
+            qualities: &mut self.batch.qualities[first..],
+        };
+        let source = Source {
+            grid: block.part(positions.clone()).grid(),
+            instants: &run.instants[usual.clone()],
+            first_slots: &run.first_slots[usual.clone()],
+            qualities: &run.qualities[usual.clone()],
+            least_len: usize::from(!binding.keeps_empty),
+        };
+        self.rows.extend(positions.enumerate().map(|(row, position)| (first + row, position)));
+        let marks = (first, &mut self.rows[marked..]);
+        // Each way is a function of its own, with all the registers to itself.
+        macro_rules! take {
+            ($way:ident($($arguments:expr),*)) => {
+                self.backend.widen(#[inline(always)] move || room.cut(len).$way(&source.cut(usual.len()), $($arguments),*))
+            };
+        }
+        let has_all = binding.values.last().is_some_and(|&last| (last as usize) < source.grid.width);
+        self.batch.len += match binding.values[..] {
+            [column] if binding.keeps_empty => take!(take_column(column)),
+            [a] if has_all => take!(take_few([a], marks)),
+            [a, b] if has_all => take!(take_few([a, b], marks)),
+            [a, b, c] if has_all => take!(take_few([a, b, c], marks)),
+            _ if has_all && binding.values.len() >= 3 * binding.stretches.len() => {
+                take!(take_stretches(binding, marks))
+            }
+            ref columns => take!(take_each(columns, marks)),
+        };
+    }
+}
+
+impl Source<'_> {
+    /// Shows the compiler that the arrays are equally long.
+    #[inline(always)]
+    fn cut(self, len: usize) -> Self {
+        Self {
+            instants: &self.instants[..len],
+            first_slots: &self.first_slots[..len],
+            qualities: &self.qualities[..len],
+            ..self
+        }
+    }
+}
+
+/// The position of the first sample, and for each row that of its own first.
+type Marks<'m> = (usize, &'m mut [(usize, usize)]);
+
+/// Each way returns the number of samples.
+impl Room<'_> {
+    #[inline(always)]
+    fn cut(self, len: usize) -> Self {
+        let Self { cells, slots, times, qualities } = self;
+        Self {
+            cells: &mut cells[..len],
+            slots: &mut slots[..len],
+            times: &mut times[..len],
+            qualities: &mut qualities[..len],
+        }
+    }
+
+    /// Each row gives one sample.
+    #[inline(always)]
+    fn take_column(&mut self, source: &Source<'_>, column: u32) -> usize {
+        self.cells.iter_mut().zip(source.grid.column(column as usize)).for_each(|(picked, cell)| *picked = cell);
+        self.slots.iter_mut().zip(source.first_slots).for_each(|(id, &slot)| *id = TagId(slot));
+        self.times.iter_mut().zip(source.instants).for_each(|(time, &at)| *time = Timestamp::from_unix_nanos(at));
+        self.qualities[..source.qualities.len()].copy_from_slice(source.qualities);
+        source.qualities.len()
+    }
+
+    /// An empty cell is written like any other and then written over, which needs no branch.
+    #[inline(always)]
+    fn take_few<const N: usize>(&mut self, source: &Source<'_>, columns: [u32; N], (first, marks): Marks<'_>) -> usize {
+        let mut count = 0;
+        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
+            let (onward, room) = (source.grid.onward(row), count as u32 as usize..count as u32 as usize + N);
+            self.times[room.clone()].fill(Timestamp::from_unix_nanos(source.instants[row]));
+            self.qualities[room].fill(source.qualities[row]);
+            mark.0 = first + count;
+            for (distance, column) in (0..).zip(columns) {
+                count += self.put(count, onward[column as usize], source.first_slots[row] + distance, source);
+            }
+        }
+        count
+    }
+
+    /// For any columns, even some that the rows lack.
+    #[inline(always)]
+    fn take_each(&mut self, source: &Source<'_>, columns: &[u32], (first, marks): Marks<'_>) -> usize {
+        let mut count = 0;
+        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
+            let (cells, time) = (&source.grid.onward(row)[..source.grid.width], source.instants[row]);
+            mark.0 = first + count;
+            for (slot, &column) in (source.first_slots[row]..).zip(columns) {
+                (self.times[count], self.qualities[count]) = (Timestamp::from_unix_nanos(time), source.qualities[row]);
+                count += self.put(count, cells.get(column as usize).copied().unwrap_or_default(), slot, source);
+            }
+        }
+        count
+    }
+
+    /// Returns 1 if the cell is to stay.
+    #[inline(always)]
+    fn put(&mut self, position: usize, cell: Span, slot: u32, source: &Source<'_>) -> usize {
+        (self.cells[position], self.slots[position]) = (cell, TagId(slot));
+        usize::from(cell.len() >= source.least_len)
+    }
+
+    /// Each stretch is written whole, and what is too much is written over.
+    #[inline(always)]
+    fn take_stretches(&mut self, source: &Source<'_>, binding: &Binding, (first, marks): Marks<'_>) -> usize {
+        let mut count = 0;
+        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
+            let (onward, time) = (source.grid.onward(row), Timestamp::from_unix_nanos(source.instants[row]));
+            let (mut slot, quality) = (source.first_slots[row], source.qualities[row]);
+            mark.0 = first + count;
+            for &(column, len) in &binding.stretches {
+                let (column, stretch) = (column as usize, count as u32 as usize..count as u32 as usize + STRETCH);
+                let (cells, slots) = (&mut self.cells[stretch.clone()], &mut self.slots[stretch.clone()]);
+                self.times[stretch.clone()].fill(time);
+                self.qualities[stretch].fill(quality);
+                match onward.get(column..column + STRETCH) {
+                    Some(whole) if !Span::is_any_empty(whole) => {
+                        cells.copy_from_slice(whole);
+                        slots.iter_mut().zip(0..).for_each(|(id, distance)| *id = TagId(slot.wrapping_add(distance)));
+                        count += len as usize;
+                    }
+                    _ => {
+                        let mut kept = 0;
+                        for (&cell, slot) in onward[column..][..len as usize].iter().zip(slot..) {
+                            (cells[kept % STRETCH], slots[kept % STRETCH]) = (cell, TagId(slot));
+                            kept += usize::from(cell.len() >= source.least_len);
+                        }
+                        count += kept;
+                    }
+                }
+                slot += len;
+            }
+        }
+        count
+    }
+}
