@@ -168,10 +168,18 @@ impl<'b> Block<'b> {
         self.rows.iter().position(is_other).unwrap_or(self.len())
     }
 
-    /// The text from the first row to the last, and where it starts.
-    pub fn raw(&self) -> (usize, &'b str) {
-        let span = self.rows.first().zip(self.rows.last()).map(|(first, last)| first.raw.start()..last.raw.end());
-        span.and_then(|span| Some((span.start, self.text.get(span)?))).unwrap_or_default()
+    /// Appends the text of all the rows' cells at once, and tells where they are then.
+    pub fn copy_text(&self, kept: &mut String) -> Moved {
+        let span =
+            self.rows.first().zip(self.rows.last()).map_or(0..0, |(first, last)| first.raw.start()..last.raw.end());
+        let mut moved = Moved([kept.len().wrapping_sub(span.start), 0]);
+        kept.push_str(&self.text[span.clone()]);
+        // The arena of rows that are held may be far larger than this part of them.
+        if self.index.arena.len() <= 2 * span.len() {
+            moved.0[1] = kept.len().wrapping_sub(IN_ARENA);
+            kept.push_str(&self.index.arena);
+        }
+        moved
     }
 
     /// The number of rows from the first on that make a grid: rows of data, alike in width and evenly spaced.
@@ -230,6 +238,19 @@ impl<'b> Block<'b> {
     fn view(self, row: &'b Row) -> RowRef<'b> {
         let cells = &self.index.cells[row.first_cell as usize..][..row.cell_count as usize];
         RowRef { text: self.text, index: self.index, row, cells }
+    }
+}
+
+/// How far the cells in a block's text have moved, and those in its arena.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moved([usize; 2]);
+
+impl Moved {
+    /// A cell that was not copied is past the end of any text.
+    #[inline(always)]
+    pub fn place(self, cell: Span) -> Range<usize> {
+        let start = cell.start().wrapping_add(self.0[cell.start() / IN_ARENA]) as u32 as usize;
+        start..start.saturating_add(cell.len() as u32 as usize)
     }
 }
 

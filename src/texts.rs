@@ -35,6 +35,12 @@ impl Texts {
         self.bounds.iter().map(|&(start, end)| &self.joined[start..end])
     }
 
+    pub fn positions_of(&self, text: &str) -> impl Iterator<Item = usize> {
+        let is_same =
+            move |&(start, end): &(usize, usize)| end - start == text.len() && self.joined[start..end] == *text;
+        self.bounds.iter().enumerate().filter(move |(_, bounds)| is_same(bounds)).map(|(position, _)| position)
+    }
+
     #[inline]
     pub fn push(&mut self, text: &str) {
         self.bounds.push((self.joined.len(), self.joined.len() + text.len()));

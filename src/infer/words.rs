@@ -20,8 +20,11 @@ fn words(name: &str) -> Vec<String> {
 
 /// Those words, joined.
 fn letters(name: &str) -> String {
-    let mut letters = loose(&name[..name.floor_char_boundary(400)]);
-    letters.retain(char::is_alphabetic);
+    if !name.is_ascii() {
+        return words(name).concat();
+    }
+    let mut letters = String::with_capacity(name.len().min(100));
+    letters.extend(name.bytes().take(100).filter(u8::is_ascii_alphabetic).map(|letter| char::from(letter | 0x20)));
     letters
 }
 
@@ -42,10 +45,7 @@ pub(super) fn speaks_of_time(name: &str) -> bool {
 pub(super) fn is_finer_time(name: &str, has_clock: bool) -> bool {
     const CLOCK: &str = "time hour hours hr hh hhmm hourending zeit uhrzeit stunde heure hora ora uur tijd";
     const FRACTION: &str = "ms msec millis millisecond milliseconds millitm";
-    let known = if has_clock { FRACTION } else { CLOCK };
-    // A table may have thousands of names, and most are ruled out by one letter.
-    let may_be = name.bytes().all(|byte| !byte.is_ascii_alphabetic() || known.as_bytes().contains(&(byte | 0x20)));
-    may_be && is_one_of(&letters(name), known)
+    is_one_of(&letters(name), if has_clock { FRACTION } else { CLOCK })
 }
 
 /// What a column is in a file with a reading per row.

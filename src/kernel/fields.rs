@@ -29,6 +29,8 @@ pub(crate) struct FieldEnds {
     /// How far ahead there are bytes that are worth fetching from memory meanwhile.
     pub fetch_distance: usize,
     pub seen: Seen,
+    /// Whether it stopped only because the text did.
+    pub ran_out: bool,
     /// The second quote of each pair within a field. Both lists rise, and may reach past the last whole row.
     pub doubled_quotes: Vec<Find>,
     /// Each line break in quotes, within its row.
@@ -106,7 +108,7 @@ impl FieldEnds {
             }
             at += 64 * len;
         }
-        (self.latest, self.seen) = (classifier.latest, classifier.seen);
+        (self.latest, self.seen, self.ran_out) = (classifier.latest, classifier.seen, !done);
     }
 
     #[inline(always)]

@@ -58,24 +58,11 @@ struct ShortKeys {
 impl ShortKeys {
     const VACANT: u32 = u32::MAX;
 
-    /// A finder of the value of a key with some hash. It keeps the table's places in registers.
+    /// Nothing while it is empty.
     #[inline(always)]
-    fn finder(&self) -> impl Fn(&ShortKey, u64) -> Option<u32> {
-        let buckets = if self.buckets.is_empty() { &[Self::VACANT] } else { &self.buckets[..] };
-        let (keys, values) = (&self.keys[..], &self.values[..self.keys.len()]);
-        #[inline(always)]
-        move |key, hash| {
-            let mut bucket = hash as usize;
-            loop {
-                bucket &= buckets.len() - 1;
-                let position = buckets[bucket] as usize;
-                match keys.get(position) {
-                    Some(held) if held == key => return Some(values[position]),
-                    Some(_) => bucket += 1,
-                    None => return None,
-                }
-            }
-        }
+    fn table(&self) -> Option<Table<'_>> {
+        let table = Table { keys: &self.keys, values: &self.values[..self.keys.len()], buckets: &self.buckets };
+        (!self.keys.is_empty() && !self.buckets.is_empty()).then_some(table)
     }
 
     /// For a key that is not there yet.
@@ -99,6 +86,36 @@ impl ShortKeys {
     }
 }
 
+/// The same, borrowed, so that a loop keeps its places in registers.
+#[derive(Clone, Copy)]
+struct Table<'t> {
+    keys: &'t [ShortKey],
+    values: &'t [u32],
+    buckets: &'t [u32],
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    fn position(self, bucket: u64) -> usize {
+        self.buckets[bucket as usize & (self.buckets.len() - 1)] as usize
+    }
+
+    /// Some value, and whether it is the key's.
+    #[inline(always)]
+    fn first_probe(self, key: &ShortKey, hash: u64) -> (u32, bool) {
+        let position = self.position(hash).min(self.keys.len() - 1);
+        (self.values[position], self.keys[position] == *key)
+    }
+
+    #[inline(always)]
+    fn find(self, key: &ShortKey, mut bucket: u64) -> Option<u32> {
+        while self.keys.get(self.position(bucket))? != key {
+            bucket = bucket.wrapping_add(1);
+        }
+        Some(self.values[self.position(bucket)])
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Keys {
     short: ShortKeys,
@@ -117,7 +134,7 @@ impl Keys {
     ) {
         const AT_ONCE: usize = 32;
         let (mut short, mut hashes) = ([ShortKey::NONE; AT_ONCE], [0; AT_ONCE]);
-        let (hasher, find) = (self.short.hasher.clone(), self.short.finder());
+        let (hasher, Some(table)) = (self.short.hasher.clone(), self.short.table()) else { return found.fill(absent) };
         for found in found.chunks_mut(AT_ONCE) {
             for (short, key) in short.iter_mut().zip(&mut keys) {
                 match key {
@@ -129,8 +146,16 @@ impl Keys {
                 // Hidden, since these multiplications are slower when the compiler puts them in vectors.
                 *hash = hasher.hash(std::hint::black_box(short));
             }
-            for (found, (key, &hash)) in found.iter_mut().zip(short.iter().zip(&hashes)) {
-                *found = find(key, hash).unwrap_or(absent);
+            // The first probes take no branch, so that none waits for another.
+            let mut missed = 0_u32;
+            for (found, (key, &hash)) in found.iter_mut().zip(short.iter().zip(&hashes)).rev() {
+                let is_hit;
+                (*found, is_hit) = table.first_probe(key, hash);
+                missed = missed << 1 | u32::from(!is_hit);
+            }
+            while missed != 0 {
+                let at = missed.trailing_zeros() as usize;
+                (found[at], missed) = (table.find(&short[at], hashes[at]).unwrap_or(absent), missed & (missed - 1));
             }
         }
     }
@@ -139,7 +164,7 @@ impl Keys {
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {
-            Some(key) => self.short.finder()(&key, self.short.hasher.hash(&key)),
+            Some(key) => self.short.table()?.find(&key, self.short.hasher.hash(&key)),
             None => self.long.get(&padded[..len]).copied(),
         }
     }

@@ -56,6 +56,8 @@ struct Seed<'s> {
     renamed: Option<&'s Renamed>,
     rule: Option<&'s Arc<ValueRule>>,
     column: Option<usize>,
+    /// Whether its tag is sure to be a new one.
+    is_new: bool,
 }
 
 pub(super) struct Naming {
@@ -73,6 +75,8 @@ pub(super) struct Naming {
     key: Vec<u8>,
     /// The latest parent's line, and the first slot of its rows.
     latest: Option<(u64, u32)>,
+    /// How many of the keys are the very names of their tags.
+    verbatim_keys: usize,
 }
 
 impl Naming {
@@ -89,12 +93,24 @@ impl Naming {
             }
         }
         let keyed_by_parent = key_cells.iter().all(|cell| matches!(cell, Cell::Parent(..)));
-        let (keys, key, latest) = Default::default();
-        Self { columns, sources, tag_column, type_column, templates, key_cells, keyed_by_parent, keys, key, latest }
+        let (keys, key, latest, verbatim_keys) = Default::default();
+        Self {
+            columns,
+            sources,
+            tag_column,
+            type_column,
+            templates,
+            key_cells,
+            keyed_by_parent,
+            keys,
+            key,
+            latest,
+            verbatim_keys,
+        }
     }
 
     pub fn forget_slots(&mut self) {
-        (self.keys, self.latest) = (Keys::default(), None);
+        (self.keys, self.latest, self.verbatim_keys) = Default::default();
     }
 
     /// The slot of the row's first value, or [`UNMAPPED`]. An error ends the read.
@@ -129,7 +145,17 @@ impl Naming {
         if let Some(first) = self.keys.get(key, len) {
             return Ok(first);
         }
-        let first = self.add_slots(plan, row, out)?;
+        let first = match self.tag_column {
+            Some(column) => {
+                let (name, tags) = (trim(row.row.cell(column)), out.registry.table.len());
+                // While every tag is named as its key is, a new key has a new tag.
+                let is_verbatim = name.len() == len && plan.tags.keeps_names() && self.type_column.is_none();
+                let first = self.add_named_slot(plan, name, is_verbatim && self.verbatim_keys == tags, row, out)?;
+                self.verbatim_keys += usize::from(is_verbatim && out.registry.table.len() > tags);
+                first
+            }
+            None => self.add_column_slots(plan, row, out)?,
+        };
         out.slots.held_bytes += self.keys.insert(key, len, first);
         Ok(first)
     }
@@ -185,25 +211,31 @@ impl Naming {
         }
     }
 
-    fn add_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
+    #[inline(always)]
+    fn add_named_slot(
+        &self,
+        plan: &SectionPlan,
+        name: &str,
+        is_new: bool,
+        row: &RowContext<'_>,
+        out: &mut Output,
+    ) -> Result<u32> {
+        let Some(renamed) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
+        let seed =
+            Seed { name, renamed: renamed.as_deref(), rule: plan.values.by_name.get(name), column: None, is_new };
+        self.add_slot(plan, seed, row, out).map(|()| out.slots.slots.len() as u32 - 1)
+    }
+
+    #[inline(never)]
+    fn add_column_slots(&self, plan: &SectionPlan, row: &RowContext<'_>, out: &mut Output) -> Result<u32> {
         let first = out.slots.slots.len();
-        if let Some(name) = self.tag_column.map(|column| trim(row.row.cell(column))) {
-            let Some(renamed) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
-            self.add_slot(
-                plan,
-                Seed { name, renamed: renamed.as_deref(), rule: plan.values.by_name.get(name), column: None },
-                row,
-                out,
-            )?;
-            return Ok(first as u32);
-        }
         out.slots.reserve(self.sources.len());
         out.registry.reserve(self.sources.len());
         for Source { column, renamed, rule } in &self.sources {
             let name = column.map_or("", |column| &self.columns.names[column]);
             self.add_slot(
                 plan,
-                Seed { name, renamed: renamed.as_deref(), rule: rule.as_ref(), column: *column },
+                Seed { name, renamed: renamed.as_deref(), rule: rule.as_ref(), column: *column, is_new: false },
                 row,
                 out,
             )?;
@@ -233,7 +265,7 @@ impl Naming {
 
     #[inline(always)]
     fn add_slot(&self, plan: &SectionPlan, seed: Seed<'_>, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
-        let Seed { name, renamed, rule, column } = seed;
+        let Seed { name, renamed, rule, column, is_new } = seed;
         let rule = rule.unwrap_or(&plan.values.general);
         let units =
             Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
@@ -251,7 +283,8 @@ impl Naming {
             Ok((claim, declared)) => {
                 let stated = declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto));
                 let value_type = stated.or_else(|| plan.values.type_of(&claim.tag));
-                let (tag, revision) = out.registry.claim(claim).map_err(blame(column.or(self.tag_column)))?;
+                let claimed = if is_new { out.registry.claim_new(claim) } else { out.registry.claim(claim) };
+                let (tag, revision) = claimed.map_err(blame(column.or(self.tag_column)))?;
                 (tag, Ok(revision), value_type)
             }
             Err(error) if error.ends_read() => return Err(error),

@@ -8,16 +8,23 @@ use std::{
 ///
 /// A tag is immutable and cheap to clone. It displays as its name, followed by `{key="value", …}` if it has labels.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Tag(Arc<Record>);
+pub struct Tag(Parts);
 
-#[derive(Debug, PartialEq, Eq, Hash)]
-struct Record {
-    name: Box<str>,
-    /// The labels and the properties, unless there are none of either.
-    maps: Option<Box<[BTreeMap<String, String>; 2]>>,
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Parts {
+    /// With no labels and no properties, which takes one allocation.
+    Bare(Arc<str>),
+    Described(Arc<Record>),
 }
 
-static NO_MAPS: [BTreeMap<String, String>; 2] = [BTreeMap::new(), BTreeMap::new()];
+#[derive(PartialEq, Eq, Hash)]
+struct Record {
+    name: Box<str>,
+    labels: BTreeMap<String, String>,
+    properties: BTreeMap<String, String>,
+}
+
+static NO_ENTRIES: BTreeMap<String, String> = BTreeMap::new();
 
 impl Tag {
     /// A tag from its parts.
@@ -26,60 +33,68 @@ impl Tag {
         labels: BTreeMap<String, String>,
         properties: BTreeMap<String, String>,
     ) -> Self {
-        let maps = (!labels.is_empty() || !properties.is_empty()).then(|| Box::new([labels, properties]));
-        Self(Arc::new(Record { name: name.into().into(), maps }))
+        if labels.is_empty() && properties.is_empty() {
+            return Self::bare(&name.into());
+        }
+        Self(Parts::Described(Arc::new(Record { name: name.into().into(), labels, properties })))
     }
 
-    /// A tag with only a name.
     #[inline]
     pub(crate) fn bare(name: &str) -> Self {
-        Self(Arc::new(Record { name: name.into(), maps: None }))
+        Self(Parts::Bare(name.into()))
     }
 
     /// The name.
     #[inline]
     pub fn name(&self) -> &str {
-        &self.0.name
+        match &self.0 {
+            Parts::Bare(name) => name,
+            Parts::Described(record) => &record.name,
+        }
     }
 
     /// What tells this tag from others of the same name.
     #[inline]
     pub fn labels(&self) -> &BTreeMap<String, String> {
-        &self.maps()[0]
+        self.record().map_or(&NO_ENTRIES, |record| &record.labels)
     }
 
     /// What describes the tag, such as its `unit`.
     #[inline]
     pub fn properties(&self) -> &BTreeMap<String, String> {
-        &self.maps()[1]
+        self.record().map_or(&NO_ENTRIES, |record| &record.properties)
     }
 
     #[inline]
-    fn maps(&self) -> &[BTreeMap<String, String>; 2] {
-        self.0.maps.as_deref().unwrap_or(&NO_MAPS)
+    fn record(&self) -> Option<&Record> {
+        if let Parts::Described(record) = &self.0 { Some(record) } else { None }
     }
 
-    /// Whether both are the same record, which is quicker to tell than whether they are equal.
+    /// Whether both are clones of one tag, which is quicker to tell than whether they are equal.
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        match (&self.0, &other.0) {
+            (Parts::Bare(own), Parts::Bare(other)) => Arc::ptr_eq(own, other),
+            (Parts::Described(own), Parts::Described(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        }
     }
 
-    /// An estimate of the memory that the record takes.
+    /// An estimate of the memory that it takes.
+    #[inline]
     pub(crate) fn held_bytes(&self) -> usize {
         const MAP_NODE: usize = 560;
         let map_bytes = |map: &BTreeMap<String, String>| {
             map.iter().map(|(key, text)| key.len() + text.len()).sum::<usize>() + map.len().div_ceil(8) * MAP_NODE
         };
-        size_of::<Record>()
-            + self.name().len()
-            + self.0.maps.iter().flat_map(|maps| &**maps).map(map_bytes).sum::<usize>()
+        let maps = self.record().map_or(0, |record| map_bytes(&record.labels) + map_bytes(&record.properties));
+        size_of::<Record>() + self.name().len() + maps
     }
 }
 
 impl fmt::Debug for Tag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, [labels, properties]) = (&self.0.name, self.maps());
+        let (name, labels, properties) = (&self.name(), self.labels(), self.properties());
         f.debug_struct("Tag").field("name", name).field("labels", labels).field("properties", properties).finish()
     }
 }

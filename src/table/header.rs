@@ -98,8 +98,8 @@ impl Columns {
         const WORTH_A_TABLE: usize = 16;
         let has_name = |column: u32| self.names[column as usize] == *name;
         if self.exact.get().is_none() && self.searches.fetch_add(1, Ordering::Relaxed) < WORTH_A_TABLE {
-            let mut columns = self.names.iter().enumerate().filter(|&(_, own)| own == name);
-            return columns.next().filter(|_| columns.next().is_none()).map(|(column, _)| column);
+            let mut columns = self.names.positions_of(name);
+            return columns.next().filter(|_| columns.next().is_none());
         }
         let (lookup, is_alone) = self.exact.get_or_init(|| {
             let (mut lookup, mut is_alone) = (Lookup::default(), vec![true; self.len()]);

@@ -140,6 +140,12 @@ impl TagRules {
         })
     }
 
+    /// Whether a tag has just the name that the file gives it.
+    #[inline]
+    pub fn keeps_names(&self) -> bool {
+        self.matcher.is_none() && self.map.is_empty() && self.templates.is_empty()
+    }
+
     /// The steps that depend only on the name. Gives nothing for a name that the map drops, and no `Renamed` where
     /// there are no such steps.
     #[inline]

@@ -1,6 +1,9 @@
 //! Numbers the tags of a read as they are first seen.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    hash::{Hash, Hasher},
+};
 
 use foldhash::HashMap;
 
@@ -19,6 +22,27 @@ pub(crate) struct Claim {
     pub matched: Option<Box<(String, String)>>,
 }
 
+/// A tag's name and labels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Identity<'t>(&'t str, &'t BTreeMap<String, String>);
+
+impl<'t> Identity<'t> {
+    #[inline(always)]
+    fn of(tag: &'t Tag) -> Self {
+        Self(tag.name(), tag.labels())
+    }
+}
+
+impl Hash for Identity<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.0.as_bytes());
+        if !self.1.is_empty() {
+            self.1.hash(state);
+        }
+    }
+}
+
 enum Change {
     Claimed(Claim, TagId),
     Typed(TagId, ValueType),
@@ -26,8 +50,9 @@ enum Change {
 
 pub(crate) struct Registry {
     pub table: TagTable,
-    /// By name and labels.
+    /// By name and labels, for the first `listed` tags.
     ids: Lookup,
+    listed: usize,
     /// For the current file: the name that `tags.match` first turned into each of a tag's names.
     origins: HashMap<(TagId, String), String>,
     /// For the current file, by id: the type of each tag that took it from its first value.
@@ -44,7 +69,7 @@ const OVERHEAD: usize = 420;
 impl Registry {
     pub fn new(bounds: Bounds) -> Self {
         let (ids, origins, types) = Default::default();
-        Self { table: TagTable::default(), ids, origins, types, held_bytes: 0, bounds, changes: None }
+        Self { table: TagTable::default(), ids, listed: 0, origins, types, held_bytes: 0, bounds, changes: None }
     }
 
     /// A registry with ids of its own, whose changes [`Self::adopt`] replays.
@@ -94,22 +119,36 @@ impl Registry {
         Ok((id, revision))
     }
 
+    /// [`Self::claim`] for a tag that differs from all so far. It is listed only if another claim comes.
+    #[inline]
+    pub fn claim_new(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
+        if self.has_room() && self.changes.is_none() { Ok((self.add(claim.tag), None)) } else { self.claim(claim) }
+    }
+
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.table.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes
+    }
+
+    #[inline(always)]
+    fn add(&mut self, tag: Tag) -> TagId {
+        self.held_bytes += tag.held_bytes() + tag.name().len() + OVERHEAD;
+        self.table.push(tag)
+    }
+
     #[inline(always)]
     fn number(&mut self, tag: Tag) -> Result<(TagId, Option<Tag>)> {
-        fn identity(tag: &Tag) -> (&str, Option<&BTreeMap<String, String>>) {
-            (tag.name(), Some(tag.labels()).filter(|labels| !labels.is_empty()))
+        let (table, key, has_room) = (&self.table, Identity::of(&tag), self.has_room());
+        for id in self.listed as u32..table.len() as u32 {
+            self.ids.find_or_add(Identity::of(table.get(TagId(id))), |_| false, id);
         }
-        let (table, key) = (&self.table, identity(&tag));
-        let has_key = |id| identity(table.get(TagId(id))) == key;
-        let has_room = table.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes;
+        let has_key = |id| Identity::of(table.get(TagId(id))) == key;
         let known =
             if has_room { self.ids.find_or_add(key, has_key, table.len() as u32) } else { self.ids.find(key, has_key) };
+        self.listed = table.len() + usize::from(has_room && known.is_none());
         match known.map(TagId) {
             Some(id) => Ok((id, (tag != *table.get(id)).then_some(tag))),
-            None if has_room => {
-                self.held_bytes += tag.held_bytes() + tag.name().len() + OVERHEAD;
-                Ok((self.table.push(tag), None))
-            }
+            None if has_room => Ok((self.add(tag), None)),
             None if table.len() < self.bounds.tags => Err(Error::too_much_held("the tags")),
             None => {
                 let message = format!(

@@ -10,14 +10,15 @@ use crate::{
 const LONGEST_INDEXED_ROW: usize = 2 << 20;
 
 impl Tokenizer {
-    /// Takes rows from the field index, up to the first that needs the machine. Returns where the next starts.
+    /// Takes rows from the field index, up to the first that needs the machine. Returns where the next starts, and
+    /// whether all the rest of the text is known to be only the start of a row.
     pub(super) fn indexed_rows(
         &mut self,
         whole: &str,
         (from, goal): (usize, usize),
         punctuation: Punctuation,
         index: &mut Index,
-    ) -> usize {
+    ) -> (usize, bool) {
         let text = whole.as_bytes();
         let (first_row, base) = (index.rows.len(), index.cells.len());
         let longest = self.bounds.record_bytes.min(self.bounds.field_bytes);
@@ -26,6 +27,7 @@ impl Tokenizer {
         let list_rows = if self.field_ends.seen.cr { list_rows::<true> } else { list_rows::<false> };
         let mut at = list_rows(text, from, (base, self.field_ends.row_ends()), self.line, index);
 
+        let mut is_unfinished = self.field_ends.ran_out && reach.len() == text.len() && text.len() - at <= longest;
         let is_past_limit = |row: &Row| row.raw.len() > longest || row.cell_count as usize > self.bounds.columns;
         if (at - from > longest || index.cells.len() - base > self.bounds.columns)
             && let Some(position) = index.rows[first_row..].iter().position(is_past_limit)
@@ -33,7 +35,7 @@ impl Tokenizer {
             let row = index.rows[first_row + position];
             index.rows.truncate(first_row + position);
             index.cells.truncate(row.first_cell as usize);
-            at = row.raw.start();
+            (at, is_unfinished) = (row.raw.start(), false);
         }
         let rows = &mut index.rows[first_row..];
         if let Some(mark) = self.grammar.comment.as_deref().map(str::as_bytes) {
@@ -51,7 +53,7 @@ impl Tokenizer {
         if let Some(quote) = punctuation.quote.filter(|_| self.field_ends.seen.quotes) {
             self.unquote(whole, quote, base, index);
         }
-        at
+        (at, is_unfinished && at < text.len())
     }
 
     /// Moves rows down by the line breaks in the quotes above them.

@@ -117,7 +117,12 @@ impl Tokenizer {
             let mut machine_rows = usize::MAX;
             if let Some(punctuation) = self.indexable {
                 let rows_before = index.rows.len();
-                at = self.indexed_rows(text, (at, goal), punctuation, index);
+                let is_unfinished;
+                (at, is_unfinished) = self.indexed_rows(text, (at, goal), punctuation, index);
+                if is_unfinished && !ended {
+                    starved = true;
+                    break;
+                }
                 self.detour = if index.rows.len() - rows_before < 4 { 64.min(2 * self.detour + 1) } else { 1 };
                 machine_rows = self.detour;
             }

@@ -3,7 +3,7 @@
 use super::{NO_VALUE, Output};
 use crate::{
     Quality, Result, Value, ValueKind,
-    block::{Block, CellKind, RowRef},
+    block::{Block, CellKind, Moved, RowRef},
     kernel::{REJECTED, Span},
     layout::series::{Shortcut, Slots},
     sample::stored_text,
@@ -62,12 +62,15 @@ impl Output {
                 self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
             }
         } else {
-            let (mut sample, mut text_shift) = (first, None);
+            let (mut sample, mut moved) = (first, None);
             while sample < end {
-                if self.slots.has_texts && text_shift.is_none() {
-                    text_shift = Some(self.keep_rows(block));
+                if self.slots.has_texts && moved.is_none() {
+                    // Texts are not copied one by one: the batch gets all the rows that have samples.
+                    let rows =
+                        self.rows.first().zip(self.rows.last()).map_or(0..0, |(first, last)| first.1..last.1 + 1);
+                    moved = Some(block.part(rows).copy_text(&mut self.batch.text));
                 }
-                sample = self.take_shortcuts(sample, block.text.as_bytes(), text_shift.unwrap_or(0));
+                sample = self.take_shortcuts(sample, block, moved);
                 if sample < end && !self.keep_word(sample, block) {
                     self.settle_cell(sample, block, &mut whereabouts);
                 }
@@ -101,31 +104,23 @@ impl Output {
         }
     }
 
-    /// Texts are not copied one by one: the batch gets all the rows that have samples. Returns how far they move.
-    fn keep_rows(&mut self, block: Block<'_>) -> usize {
-        let positions = self.rows.first().zip(self.rows.last()).map_or(0..0, |(first, last)| first.1..last.1 + 1);
-        let ((start, text), kept) = (block.part(positions).raw(), self.batch.text.len());
-        self.batch.text.push_str(text);
-        kept.wrapping_sub(start)
-    }
-
     /// Gives values to the samples from `from` on, and returns the first that its slot's shortcut does not serve.
     #[inline(never)]
-    fn take_shortcuts(&mut self, from: usize, text: &[u8], text_shift: usize) -> usize {
+    fn take_shortcuts(&mut self, from: usize, block: Block<'_>, moved: Option<Moved>) -> usize {
         let (batch, shortcuts) = (&mut self.batch, &self.slots.shortcuts[..]);
-        let len = batch.len - from;
+        let (text, len) = (if moved.is_some() { &batch.text } else { block.text }.as_bytes(), batch.len - from);
+        let moved = moved.unwrap_or_default();
         let (kinds, payloads) = (&mut batch.kinds[from..][..len], &mut batch.payloads[from..][..len]);
         let (slots, cells) = (&batch.tag_ids[from..][..len], &self.cells[from - self.settled..][..len]);
         for at in 0..len {
             let (Shortcut { is_word, value_type }, cell) = (shortcuts[slots[at].index()], cells[at]);
             if is_word {
-                let Some(word) = cell.bytes(text) else { return from + at };
+                let Some(word) = text.get(moved.place(cell)) else { return from + at };
                 if value_type == ValueType::Text {
                     if !is_surely_word(word) {
                         return from + at;
                     }
-                    let start = cell.start().wrapping_add(text_shift);
-                    (kinds[at], payloads[at]) = stored_text(start..start + word.len());
+                    (kinds[at], payloads[at]) = stored_text(moved.place(cell));
                 } else {
                     let flag = if value_type == ValueType::Bool { parse_bool_or_bit(word) } else { parse_bool(word) };
                     let Some(flag) = flag else { return from + at };
@@ -145,7 +140,7 @@ impl Output {
         from + len
     }
 
-    /// Takes a text that needs only a second look, or is not as the file has it. False for any other cell.
+    /// Takes a text that needs only a second look. False for any other cell.
     fn keep_word(&mut self, sample: usize, block: Block<'_>) -> bool {
         let is_text = self.slots.shortcuts[self.batch.tag_ids[sample].index()] == Shortcut::TEXT;
         let word = is_text.then(|| block.text_of(self.cells[sample - self.settled]));
