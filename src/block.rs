@@ -172,11 +172,11 @@ impl<'b> Block<'b> {
     pub fn copy_text(&self, kept: &mut String) -> Moved {
         let span =
             self.rows.first().zip(self.rows.last()).map_or(0..0, |(first, last)| first.raw.start()..last.raw.end());
-        let mut moved = Moved([kept.len().wrapping_sub(span.start), 0]);
+        let mut moved = Moved(kept.len().wrapping_sub(span.start) as u32, 0);
         kept.push_str(&self.text[span.clone()]);
         // The arena of rows that are held may be far larger than this part of them.
         if self.index.arena.len() <= 2 * span.len() {
-            moved.0[1] = kept.len().wrapping_sub(IN_ARENA);
+            moved.1 = kept.len().wrapping_sub(IN_ARENA) as u32;
             kept.push_str(&self.index.arena);
         }
         moved
@@ -234,6 +234,11 @@ impl<'b> Block<'b> {
         self.index.bytes_of(self.text, cell)
     }
 
+    #[inline]
+    pub fn kind_of(&self, cell: Span) -> CellKind {
+        self.index.kind_of(cell)
+    }
+
     #[inline(always)]
     fn view(self, row: &'b Row) -> RowRef<'b> {
         let cells = &self.index.cells[row.first_cell as usize..][..row.cell_count as usize];
@@ -243,14 +248,16 @@ impl<'b> Block<'b> {
 
 /// How far the cells in a block's text have moved, and those in its arena.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Moved([usize; 2]);
+pub(crate) struct Moved(u32, u32);
 
 impl Moved {
     /// A cell that was not copied is past the end of any text.
     #[inline(always)]
     pub fn place(self, cell: Span) -> Range<usize> {
-        let start = cell.start().wrapping_add(self.0[cell.start() / IN_ARENA]) as u32 as usize;
-        start..start.saturating_add(cell.len() as u32 as usize)
+        let (start, end) = (cell.start() as u32, cell.end() as u32);
+        let moved =
+            start.wrapping_add(std::hint::select_unpredictable(cell.start() < IN_ARENA, self.0, self.1)) as usize;
+        moved..moved.saturating_add(end.wrapping_sub(start) as usize)
     }
 }
 
@@ -287,6 +294,12 @@ pub(crate) struct RowRef<'b> {
 }
 
 impl<'b> RowRef<'b> {
+    /// The block of only this row.
+    #[inline(always)]
+    pub fn alone(self) -> Block<'b> {
+        Block { text: self.text, index: self.index, rows: std::slice::from_ref(self.row) }
+    }
+
     #[inline(always)]
     pub fn kind(&self) -> RowKind {
         self.row.kind
@@ -347,11 +360,7 @@ impl<'b> RowRef<'b> {
 
     #[inline]
     pub fn kind_of(&self, cell: Span) -> CellKind {
-        match self.index.arena.as_bytes().get((cell.start() ^ IN_ARENA).wrapping_sub(1)) {
-            Some(1) => CellKind::Number,
-            Some(2) => CellKind::Date,
-            _ => CellKind::Text,
-        }
+        self.index.kind_of(cell)
     }
 
     #[inline(always)]
@@ -390,6 +399,15 @@ impl Index {
     #[inline(always)]
     fn text_of<'b>(&'b self, text: &'b str, cell: Span) -> &'b str {
         text.get(cell.start()..cell.end()).unwrap_or_else(|| self.stored(cell))
+    }
+
+    #[inline]
+    fn kind_of(&self, cell: Span) -> CellKind {
+        match self.arena.as_bytes().get((cell.start() ^ IN_ARENA).wrapping_sub(1)) {
+            Some(1) => CellKind::Number,
+            Some(2) => CellKind::Date,
+            _ => CellKind::Text,
+        }
     }
 
     #[cold]

@@ -23,32 +23,41 @@ const THOUSANDS: usize = 4;
 
 impl MarkEvidence {
     /// Returns true if the text is plainly a number. Otherwise it may still be one.
-    #[inline]
     pub fn add(&mut self, text: &str) -> bool {
-        let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-        let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        match &digits[whole..] {
-            [] => whole > 0,
-            [mark @ (b'.' | b','), fraction @ ..] if whole > 0 && fraction.iter().all(u8::is_ascii_digit) => {
-                let mark = usize::from(*mark == b',');
-                if fraction.len() == 3 && whole <= 3 && digits[0] != b'0' {
-                    self.note_either(mark, text);
-                } else {
-                    self.decimal[mark] += 1;
-                }
+        let is_plain = self.add_plain(text.as_bytes());
+        if !is_plain {
+            self.add_unusual(text);
+        }
+        is_plain
+    }
+
+    /// False, with nothing added, unless the text is digits with at most a sign and one mark.
+    #[inline]
+    pub fn add_plain(&mut self, text: &[u8]) -> bool {
+        let digits = &text[usize::from(text.first() == Some(&b'-'))..];
+        // Sums, and no branch, since the mark's place differs from cell to cell.
+        let (mut others, mut whole) = (0, 0);
+        for (place, byte) in digits.iter().enumerate() {
+            let is_other = usize::from(!byte.is_ascii_digit());
+            (others, whole) = (others + is_other, whole + is_other * place);
+        }
+        match (others, digits.get(whole)) {
+            (0, first) => first.is_some(),
+            (1, Some(&mark @ (b'.' | b','))) if whole > 0 => {
+                let is_either = (digits.len() == whole + 4) & (whole <= 3) & (digits[0] != b'0');
+                self.note(usize::from(mark == b','), is_either, text);
                 true
             }
-            _ => {
-                self.add_unusual(text);
-                false
-            }
+            _ => false,
         }
     }
 
-    fn note_either(&mut self, mark: usize, text: &str) {
-        self.either[mark] += 1;
-        if self.example.is_none() {
-            self.example = Some(text.into());
+    #[inline(always)]
+    fn note(&mut self, mark: usize, is_either: bool, text: &[u8]) {
+        self.either[mark] += usize::from(is_either);
+        self.decimal[mark] += usize::from(!is_either);
+        if self.example.is_none() && is_either {
+            self.example = Some(String::from_utf8_lossy(text).into());
         }
     }
 
@@ -62,8 +71,8 @@ impl MarkEvidence {
         let ways = [&fits[..THOUSANDS], &fits[THOUSANDS..]].map(|fits| fits.iter().position(|&fit| fit));
         self.closely_read += 1;
         match ways {
-            [Some(0), Some(1)] => return self.note_either(0, text),
-            [Some(1), Some(0)] => return self.note_either(1, text),
+            [Some(0), Some(1)] => return self.note(0, true, text.as_bytes()),
+            [Some(1), Some(0)] => return self.note(1, true, text.as_bytes()),
             [Some(_), None] => self.decimal[0] += 1,
             [None, Some(_)] => self.decimal[1] += 1,
             _ => {}

@@ -41,17 +41,22 @@ impl Survey {
         let mut inspect = |out: &Output, block: Block<'_>| {
             faults += out.batch.errors.len();
             shown.resize(out.slots.slots.len(), None);
-            for (position, row, cell) in out.picks(block) {
+            for (position, cell) in out.picks() {
                 let (slot, shown) = (&out.slots.slots[position as usize], &mut shown[position as usize]);
                 let is_settled = *shown == Some(ValueType::AutoNumber) || slot.value_type != ValueType::Auto;
                 let shows_marks = needs_marks
                     && !slot.style.rule.has_own_marks
                     && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
-                if let Some(Content::Text(text, _)) =
-                    (shows_marks || !is_settled).then(|| out.content(position, row, cell))
-                {
-                    let is_in_file = row.kind_of(cell) == CellKind::Text
-                        && std::ptr::eq(text, crate::block::trim(row.text_of(cell)));
+                if !shows_marks && is_settled {
+                    continue;
+                }
+                let plain =
+                    cell.bytes(block.text.as_bytes()).filter(|_| shows_marks && !slot.style.rule.marks_numbers());
+                if plain.is_some_and(|text| marks.add_plain(text)) {
+                    *shown = Some(ValueType::AutoNumber);
+                } else if let Content::Text(text, _) = out.content(position, block, cell) {
+                    let is_in_file = block.kind_of(cell) == CellKind::Text
+                        && std::ptr::eq(text, crate::block::trim(block.text_of(cell)));
                     let is_number = shows_marks && is_in_file && marks.add(text);
                     if !is_settled {
                         let own = if is_number { ValueType::AutoNumber } else { ValueType::shown_by(text) };

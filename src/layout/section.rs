@@ -209,7 +209,7 @@ impl Section {
             let mut quality = flag.map_or(Some(Quality::GOOD), |(flag, _)| self.flags.read(flag.as_bytes()));
             if quality.is_none_or(|quality| quality == Quality::NO_DATA) {
                 // A marker's quality wins, so the flag counts only for a value.
-                match (matches!(out.content(slot, row.row, cell), Content::Text(..)), quality, flag) {
+                match (matches!(out.content(slot, row.row.alone(), cell), Content::Text(..)), quality, flag) {
                     (true, None, Some((flag, column))) => {
                         out.fail(binding.columns.blame(unknown_flag(flag), column), row.row.line())?
                     }

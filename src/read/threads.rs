@@ -25,6 +25,8 @@ use crate::{
 /// The text of one piece: its samples fit a core's own cache, and taking turns costs little.
 const PIECE: usize = 64 << 10;
 
+const MOST_THREADS: usize = 256;
+
 /// Returns false to stop the read.
 pub(super) type Consume<'c> = &'c mut (dyn FnMut(Result<&Batch>) -> bool + Send);
 
@@ -68,6 +70,7 @@ fn share<'a>(
     let terminator = pipeline.scanner.terminator_end();
     let Some(feed) = pipeline.scanner.swap_feed(Feed::over(Utf8Buffer::default())) else { return true };
     let crew = Crew {
+        fetch_distance: threads.min(MOST_THREADS) * feed.fetch_distance(),
         cutter: Mutex::new(Cutter { supply, inlet: Inlet::Text(feed), terminator, pieces: 0 }),
         lead: Mutex::new(Lead { engine, consume, batch: Batch::new(), stopped: false }),
         turn: AtomicUsize::new(0),
@@ -75,7 +78,7 @@ fn share<'a>(
     };
     thread::scope(|scope| {
         // Where no thread can be had, fewer do the work.
-        (1..threads.min(256)).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, || crew.work())));
+        (1..threads.min(MOST_THREADS)).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, || crew.work())));
         crew.work();
     });
     let Lead { engine, stopped, .. } = crew.lead.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -93,6 +96,8 @@ fn share<'a>(
 const OVER: usize = usize::MAX;
 
 struct Crew<'c, 'a> {
+    /// For text in memory, how far a thread's next piece is likely to be from its current one.
+    fetch_distance: usize,
     cutter: Mutex<Cutter<'c, 'a>>,
     lead: Mutex<Lead<'c, 'a>>,
     /// The number of the piece that is next in order.
@@ -123,7 +128,7 @@ impl Crew<'_, '_> {
             }
             let Some((number, mut piece)) = lock(&self.cutter).next(spare) else { return };
             let len = piece.text().len();
-            let is_read = fork.as_mut().is_some_and(|fork: &mut Fork<'_>| fork.read(&mut piece));
+            let is_read = fork.as_mut().is_some_and(|fork: &mut Fork<'_>| fork.read(&mut piece, self.fetch_distance));
             if !self.await_turn(number) {
                 return;
             }
@@ -203,9 +208,9 @@ struct Fork<'a> {
 
 impl<'a> Fork<'a> {
     /// False if the piece does not end where a row does, or has something that only the engine can handle.
-    fn read(&mut self, piece: &mut Utf8Buffer<'a>) -> bool {
+    fn read(&mut self, piece: &mut Utf8Buffer<'a>, fetch_distance: usize) -> bool {
         self.out.batch.clear();
-        self.pipeline.scanner.swap_feed(Feed::over(std::mem::take(piece)));
+        self.pipeline.scanner.swap_feed(Feed::over_piece(std::mem::take(piece), fetch_distance));
         let is_read = loop {
             match self.pipeline.step(&mut self.out, None) {
                 Ok(Step::Rows) if !self.out.folds.touched => {}

@@ -122,11 +122,15 @@ impl Batch {
         SampleRef { batch: self, index, tag_id, time, quality, stored: (self.kinds[index], self.payloads[index]) }
     }
 
-    /// The commonest kind is kept out of the jump table, so that a caller's own `match` can join its test.
+    /// The commonest kinds are kept out of the jump table, so that a caller's own `match` can join their tests.
     #[inline(always)]
     pub(super) fn value(&self, (kind, payload): (ValueKind, u64)) -> Option<Value<&str>> {
         if kind == ValueKind::F64 {
             return Some(Value::F64(f64::from_bits(payload)));
+        }
+        let text = || Value::Text(&self.text[(payload >> 32) as usize..payload as u32 as usize]);
+        if kind == ValueKind::Text {
+            return Some(text());
         }
         rarely();
         Some(match kind {
@@ -136,7 +140,7 @@ impl Batch {
             ValueKind::U64 => Value::U64(payload),
             ValueKind::F32 => Value::F32(f64::from_bits(payload) as f32),
             ValueKind::F64 => Value::F64(f64::from_bits(payload)),
-            ValueKind::Text => Value::Text(&self.text[(payload >> 32) as usize..payload as u32 as usize]),
+            ValueKind::Text => text(),
         })
     }
 
@@ -177,7 +181,9 @@ impl Batch {
     /// The version of the tag that this sample shows, if it is not the first.
     #[inline]
     pub(crate) fn revision(&self, index: usize) -> Option<&Tag> {
-        self.revisions.get(index)?.as_ref()
+        let revision = self.revisions.get(index)?;
+        rarely();
+        revision.as_ref()
     }
 
     pub(crate) fn revise(&mut self, index: usize, tag: Tag) {

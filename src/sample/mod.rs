@@ -108,7 +108,9 @@ impl<'b> SampleRef<'b> {
 impl From<SampleRef<'_>> for Sample {
     #[inline(always)]
     fn from(sample: SampleRef<'_>) -> Self {
-        Self::new(sample.tag().clone(), sample.time(), sample.value().map(Value::into_owned), sample.quality())
+        // The tag is cloned after all that can fail, so that it goes straight to its place.
+        let (tag, value) = (sample.tag(), sample.value().map(Value::into_owned));
+        Self::new(tag.clone(), sample.time(), value, sample.quality())
     }
 }
 

@@ -34,7 +34,7 @@ impl<T> Value<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn map_text<'v, U>(&'v self, convert: impl FnOnce(&'v T) -> U) -> Value<U> {
         match self {
             Self::Bool(flag) => Value::Bool(*flag),
@@ -57,7 +57,7 @@ impl Value {
 
 impl Value<&str> {
     /// The same value with its text owned.
-    #[inline]
+    #[inline(always)]
     pub fn into_owned(self) -> Value {
         self.map_text(|&text| text.to_owned())
     }

@@ -8,7 +8,7 @@ use super::SourcePlan;
 use crate::{Error, ErrorKind, Result, kernel::Utf8Buffer};
 
 /// Large enough to spread the cost of a system call, and small enough to stay in the cache.
-const STEP: usize = 256 << 10;
+const STEP: usize = 128 << 10;
 
 /// Text in memory costs no system call, so it is taken in steps that leave more of the cache to others.
 const BORROWED_STEP: usize = 64 << 10;
@@ -33,6 +33,7 @@ pub(crate) struct Feed<'a> {
     /// Whether all bytes are in the buffer, though some may still be unchecked.
     complete: bool,
     end: Option<Result<()>>,
+    fetch_distance: usize,
 }
 
 impl<'a> Feed<'a> {
@@ -57,7 +58,13 @@ impl<'a> Feed<'a> {
             step: STEP,
             complete: false,
             end: None,
+            fetch_distance: 0,
         }
+    }
+
+    /// A feed of one piece of a text, whose reader will next be given the piece `distance` bytes on.
+    pub fn over_piece(buffer: Utf8Buffer<'a>, distance: usize) -> Self {
+        Self { fetch_distance: distance, ..Self::over(buffer) }
     }
 
     /// A feed of a whole file in UTF-8.
@@ -92,9 +99,9 @@ impl<'a> Feed<'a> {
         self.complete && self.end.is_none()
     }
 
-    /// How much that is.
-    pub fn next_step(&self) -> usize {
-        if self.complete { BORROWED_STEP.min(self.buffer.unchecked()) } else { 0 }
+    /// How far ahead of the text there are bytes in memory that will soon be needed, or 0.
+    pub fn fetch_distance(&self) -> usize {
+        if self.has_unchecked() { BORROWED_STEP } else { self.fetch_distance }
     }
 
     /// Checks the next part of a borrowed file. Part by part, it is still in the cache when it is tokenized.

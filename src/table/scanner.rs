@@ -198,7 +198,7 @@ impl<'a> Scanner<'a> {
                 if feed.end().is_some() {
                     self.tokenizer.stop_waiting();
                 }
-                self.tokenizer.fetch_ahead(feed.next_step());
+                self.tokenizer.fetch_ahead(feed.fetch_distance());
                 self.lent = self.tokenizer.scan(feed.text(), matches!(feed.end(), Some(Ok(()))), &mut self.index);
                 if !self.index.rows.is_empty() {
                     if let Some(queue) = &mut self.queue {

@@ -35,21 +35,18 @@ impl Whereabouts {
 
 impl Output {
     #[inline]
-    pub fn content<'c>(&'c self, slot: u32, row: RowRef<'c>, cell: Span) -> Content<'c> {
-        content(&self.slots, slot as usize, row, cell)
+    pub fn content<'c>(&'c self, slot: u32, block: Block<'c>, cell: Span) -> Content<'c> {
+        content(&self.slots, slot as usize, block, cell)
     }
 
     pub(in crate::layout) fn gives_sample(&self, slot: u32, row: RowRef<'_>, column: usize) -> bool {
-        !matches!(self.content(slot, row, row.span(column)), Content::Empty | Content::Skipped)
+        !matches!(self.content(slot, row.alone(), row.span(column)), Content::Empty | Content::Skipped)
     }
 
     /// Each picked cell with its slot, for those that are not read but surveyed.
-    pub fn picks<'b>(&self, block: Block<'b>) -> impl Iterator<Item = (u32, RowRef<'b>, Span)> {
-        let mut whereabouts = Whereabouts::default();
-        let picks = (self.settled..self.batch.len).zip(&self.cells).filter(|&(_, &cell)| cell != NO_VALUE);
-        picks.map(move |(sample, &cell)| {
-            (self.batch.tag_ids[sample].0, whereabouts.row(&self.rows, block, sample), cell)
-        })
+    pub fn picks(&self) -> impl Iterator<Item = (u32, Span)> {
+        let picks = self.batch.tag_ids[self.settled..self.batch.len].iter().zip(&self.cells);
+        picks.map(|(slot, &cell)| (slot.0, cell)).filter(|&(_, cell)| cell != NO_VALUE)
     }
 
     /// Gives the picked cells their values and tags, and takes out those that give no sample.
@@ -187,7 +184,7 @@ impl Output {
         let content = if cell == NO_VALUE {
             Content::Missing(Quality::NO_DATA)
         } else {
-            content(&self.slots, position, row, cell)
+            content(&self.slots, position, row.alone(), cell)
         };
         match (content, &slot.revision) {
             (content @ (Content::Empty | Content::Skipped), _) => {
@@ -212,10 +209,10 @@ impl Output {
 }
 
 #[inline]
-fn content<'c>(slots: &'c Slots, position: usize, row: RowRef<'c>, cell: Span) -> Content<'c> {
+fn content<'c>(slots: &'c Slots, position: usize, block: Block<'c>, cell: Span) -> Content<'c> {
     let slot = &slots.slots[position];
-    let marks = if row.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { slot.style.rule.marks };
-    match slot.style.rule.content(row.text_of(cell), marks, slot.value_type) {
+    let marks = if block.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { slot.style.rule.marks };
+    match slot.style.rule.content(block.text_of(cell), marks, slot.value_type) {
         Content::Empty if slot.style.empty_is_missing => Content::Missing(Quality::NO_DATA),
         content => content,
     }
