@@ -146,7 +146,7 @@ impl Survey {
     fn write_types(&self, values: &mut spec::Values, plan: &SectionPlan) {
         let (slots, by_tag) = (&self.out.slots, plan.tags_vary_by_row());
         let untyped = slots.slots.iter().zip(&self.shown).enumerate().filter(|(_, (slot, _))| {
-            slot.revision.is_ok() && slot.value_type == ValueType::Auto && slot.style.record_type == plan.record_type
+            slot.fault().is_none() && slot.value_type == ValueType::Auto && slot.style.record_type == plan.record_type
         });
         let mut types = untyped.clone().map(|(_, (_, shown))| *shown).peekable();
         let all_numbers = types.peek().is_some() && types.all(|shown| shown == Some(ValueType::AutoNumber));

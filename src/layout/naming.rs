@@ -186,7 +186,7 @@ impl Naming {
                 match self.first_slot(plan, &rows.at(run.start + next), out) {
                     Ok(UNMAPPED) => return (next, Ok(())),
                     Ok(first) if self.keyed_by_parent => found[next..].fill(first),
-                    Ok(first) => found[next] = first,
+                    Ok(first) => (found[next], next) = (first, next + 1),
                     Err(error) => return (next, Err(error)),
                 }
             }
@@ -250,7 +250,7 @@ impl Naming {
         let may_repeat = !out.slots.tags[first..].is_sorted_by(|left, right| left < right);
         let mut reached = HashMap::default();
         let slots = out.slots.tags[first..].iter().zip(&out.slots.slots[first..]).zip(&self.sources);
-        for ((tag, _), source) in slots.take_while(|_| may_repeat).filter(|((_, slot), _)| slot.revision.is_ok()) {
+        for ((tag, _), source) in slots.take_while(|_| may_repeat).filter(|((_, slot), _)| slot.fault().is_none()) {
             let column = source.column.unwrap_or_default();
             if let Some(earlier) = reached.insert(tag, column + 1) {
                 let message = format!(
@@ -285,10 +285,10 @@ impl Naming {
                 let value_type = stated.or_else(|| plan.values.type_of(&claim.tag));
                 let claimed = if is_new { out.registry.claim_new(claim) } else { out.registry.claim(claim) };
                 let (tag, revision) = claimed.map_err(blame(column.or(self.tag_column)))?;
-                (tag, Ok(revision), value_type)
+                (tag, revision.map(|tag| Box::new(Ok(tag))), value_type)
             }
             Err(error) if error.ends_read() => return Err(error),
-            Err(error) => (TagId(0), Err(error), None),
+            Err(error) => (TagId(0), Some(Box::new(Err(error))), None),
         };
         let style = self.style(plan, rule, out)?;
         out.slots.push(tag, name, Slot { revision, style, value_type: value_type.unwrap_or(ValueType::Auto) });

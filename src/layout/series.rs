@@ -2,14 +2,22 @@
 
 use std::sync::Arc;
 
-use crate::{Result, Tag, TagId, spec::ValueType, table::Columns, texts::Texts, value::ValueRule};
+use crate::{Error, Result, Tag, TagId, spec::ValueType, table::Columns, texts::Texts, value::ValueRule};
 
 /// The values of one name, in rows that agree in all the cells that their tag depends on.
 pub(crate) struct Slot {
     /// The tag where its properties are not those first seen, or why there is no tag.
-    pub revision: Result<Option<Tag>>,
+    pub revision: Option<Box<Result<Tag>>>,
     pub style: Arc<Style>,
     pub value_type: ValueType,
+}
+
+impl Slot {
+    /// Why there is no tag.
+    #[inline]
+    pub fn fault(&self) -> Option<&Error> {
+        self.revision.as_deref()?.as_ref().err()
+    }
 }
 
 /// What many slots have in common.
@@ -89,7 +97,7 @@ impl Slots {
     pub(super) fn push(&mut self, tag: TagId, name: &str, slot: Slot) {
         self.renumbered |= tag.index() != self.slots.len();
         self.held_bytes +=
-            2 * size_of::<Slot>() + slot.revision.as_ref().map_or(256, |tag| tag.as_ref().map_or(0, Tag::held_bytes));
+            2 * size_of::<Slot>() + slot.revision.as_deref().map_or(0, |tag| tag.as_ref().map_or(256, Tag::held_bytes));
         // A type can be settled in the middle of a block, whose markers have been looked for by then.
         for number in slot.style.rule.marker_numbers() {
             if self.markers.len() < Self::MOST_MARKERS && !self.markers.contains(&number) {
@@ -117,7 +125,7 @@ impl Slots {
         let Slot { revision, style, value_type } = &self.slots[position];
         let rule = &*style.rule;
         let shortcut = match *value_type {
-            _ if !matches!(revision, Ok(None)) => return,
+            _ if revision.is_some() => return,
             ValueType::Auto => return,
             ValueType::Text | ValueType::AutoText if rule.marks_no_word() => Shortcut::TEXT,
             ValueType::Bool | ValueType::AutoBool if rule.marks_no_bool() => Shortcut::word(*value_type),

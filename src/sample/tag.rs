@@ -140,6 +140,7 @@ impl TagTable {
         self.slots[id.index()].get().expect("the tag id comes from this read")
     }
 
+    #[inline]
     pub fn reserve(&mut self, more: usize) {
         if self.len + more > self.slots.len() {
             // Growing visits every tag, so it is done seldom.
@@ -148,6 +149,7 @@ impl TagTable {
         }
     }
 
+    #[inline(always)]
     pub fn push(&mut self, tag: Tag) -> TagId {
         self.reserve(1);
         self.slots[self.len].get_or_init(|| tag);

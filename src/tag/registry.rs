@@ -120,7 +120,7 @@ impl Registry {
     }
 
     /// [`Self::claim`] for a tag that differs from all so far. It is listed only if another claim comes.
-    #[inline]
+    #[inline(always)]
     pub fn claim_new(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
         if self.has_room() && self.changes.is_none() { Ok((self.add(claim.tag), None)) } else { self.claim(claim) }
     }

@@ -154,12 +154,12 @@ impl Output {
         let (position, cell, bits) =
             (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
         let slot = &self.slots.slots[position];
-        let is_read = bits != REJECTED && slot.style.rule.marks.decimal == self.slots.decimal && slot.revision.is_ok();
+        let is_read = bits != REJECTED && slot.style.rule.marks.decimal == self.slots.decimal && slot.fault().is_none();
         if is_read && slot.value_type == ValueType::Auto && !slot.style.rule.is_marker(f64::from_bits(bits)) {
             self.settle_type(position, ValueType::AutoNumber);
         }
         let slot = &self.slots.slots[position];
-        if let Ok(Some(tag)) = &slot.revision {
+        if let Some(Ok(tag)) = slot.revision.as_deref() {
             self.batch.revise(sample, tag.clone());
         }
         if is_read
@@ -186,12 +186,12 @@ impl Output {
         } else {
             content(&self.slots, position, row.alone(), cell)
         };
-        match (content, &slot.revision) {
+        match (content, slot.fault()) {
             (content @ (Content::Empty | Content::Skipped), _) => {
                 self.counts.marker += u64::from(matches!(content, Content::Skipped));
                 self.removed.push(sample);
             }
-            (_, Err(error)) => return Err(error.clone()),
+            (_, Some(error)) => return Err(error.clone()),
             (Content::Missing(quality), _) => {
                 self.batch.qualities[sample] = quality;
                 self.batch.set_value(sample, None);
