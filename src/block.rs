@@ -182,34 +182,30 @@ impl<'b> Block<'b> {
         moved
     }
 
-    /// The number of rows from the first on that make a grid: rows of data, alike in width and evenly spaced.
-    #[inline]
-    pub fn count_grid(&self) -> usize {
-        self.grid_rows().count()
+    /// The same rows but for those that are passed over. `kept` is only storage.
+    pub fn without_passed<'k>(self, kept: &'k mut Vec<Row>) -> Block<'k>
+    where
+        'b: 'k,
+    {
+        kept.clear();
+        kept.extend(self.rows.iter().filter(|row| !matches!(row.kind, RowKind::Passed(_))));
+        Block { rows: kept, ..self }
     }
 
-    /// An item for each of those rows.
-    #[inline]
-    pub fn grid_rows(&self) -> impl Iterator<Item = ()> {
-        let (mut next_cell, width) = self.rows.first().map_or((0, 0), |first| (first.first_cell, first.cell_count));
-        let stride = self.stride() as u32;
-        self.rows.iter().map_while(move |row| {
-            let fits = row.kind == RowKind::Data && row.cell_count == width && row.first_cell == next_cell;
-            next_cell = next_cell.wrapping_add(stride);
-            fits.then_some(())
+    /// Each row's number of cells, and the index's cells from its first on.
+    #[inline(always)]
+    pub fn onward_cells(self) -> impl ExactSizeIterator<Item = (usize, &'b [Span])> {
+        let cells = &self.index.cells[..];
+        self.rows.iter().map(move |row| (row.cell_count as usize, &cells[row.first_cell as usize..]))
+    }
+
+    /// A cell that its row lacks is empty.
+    #[inline(always)]
+    pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
+        let (cells, column) = (&self.index.cells[..], column.min(u32::MAX as usize));
+        self.rows.iter().map(move |row| {
+            if column < row.cell_count as usize { cells[row.first_cell as usize + column] } else { Span::EMPTY }
         })
-    }
-
-    #[inline(always)]
-    fn stride(&self) -> usize {
-        if let [first, second, ..] = self.rows { (second.first_cell - first.first_cell) as usize } else { 0 }
-    }
-
-    /// The cells of rows that make a grid.
-    #[inline(always)]
-    pub fn grid(self) -> Grid<'b> {
-        let (first, width) = self.rows.first().map_or((0, 0), |first| (first.first_cell, first.cell_count as usize));
-        Grid { cells: &self.index.cells[first as usize..], rows: self.len(), width, stride: self.stride() }
     }
 
     /// Where the rows' cells are among those of the index.
@@ -222,6 +218,14 @@ impl<'b> Block<'b> {
     #[inline(always)]
     pub fn window<const N: usize>(&self, cell: Span) -> Option<&'b [u8; N]> {
         cell.window(self.text.as_bytes())
+    }
+
+    /// A cell of fewer than eight bytes as a number that no other has, and that is never all ones.
+    #[inline(always)]
+    pub fn print_of(&self, cell: Span) -> Option<u64> {
+        static KEPT: [u64; 8] =
+            [0, 0xFF, 0xFFFF, 0xFF_FFFF, 0xFFFF_FFFF, 0xFF_FFFF_FFFF, 0xFFFF_FFFF_FFFF, u64::MAX >> 8];
+        Some((u64::from_le_bytes(*self.window(cell)?) & KEPT.get(cell.len())?) << 8 | cell.len() as u64)
     }
 
     #[inline(always)]
@@ -258,30 +262,6 @@ impl Moved {
         let moved =
             start.wrapping_add(std::hint::select_unpredictable(cell.start() < IN_ARENA, self.0, self.1)) as usize;
         moved..moved.saturating_add(end.wrapping_sub(start) as usize)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Grid<'b> {
-    cells: &'b [Span],
-    rows: usize,
-    pub width: usize,
-    stride: usize,
-}
-
-impl<'b> Grid<'b> {
-    /// The cells of this row, and then those of later ones.
-    #[inline(always)]
-    pub fn onward(self, row: usize) -> &'b [Span] {
-        &self.cells[row * self.stride..]
-    }
-
-    /// A column that the rows lack is empty.
-    #[inline(always)]
-    pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
-        let (cells, stride) =
-            if column < self.width { (&self.cells[column..], self.stride) } else { (&[Span::EMPTY][..], 0) };
-        (0..self.rows).map(move |row| cells[row * stride])
     }
 }
 

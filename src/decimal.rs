@@ -117,6 +117,26 @@ pub(crate) fn eight_digits(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
+/// A short number with no sign and no exponent, times a unit that may depend on its digits before the mark.
+/// This is what [`Decimal`] gives when it rounds down or half up, only sooner.
+#[inline(always)]
+pub(crate) fn plain_product(
+    text: &[u8],
+    mark: u8,
+    unit: impl Fn(usize) -> Option<i64>,
+    rounding: Rounding,
+) -> Option<i64> {
+    let times_unit = |number: u64, digits: usize| i64::try_from(number).ok()?.checked_mul(unit(digits)?);
+    if let Some(number) = plain_digits(text) {
+        return times_unit(number, text.len());
+    }
+    let digits = text.iter().rposition(|&byte| byte == b'.' || byte == mark)?;
+    let (whole, fraction) = (plain_digits(&text[..digits])?, &text[digits + 1..]);
+    let (part, power) = (times_unit(plain_digits(fraction)?, digits)?, 10_i64.checked_pow(fraction.len() as u32)?);
+    let rounds_up = rounding == Rounding::HalfUp && part % power >= power / 2;
+    times_unit(whole, digits)?.checked_add(part / power + i64::from(rounds_up))
+}
+
 /// The value of 1 to 19 ASCII digits.
 #[inline]
 pub(crate) fn plain_digits(text: &[u8]) -> Option<u64> {

@@ -106,13 +106,6 @@ fn fingerprint(flag: &[u8]) -> Option<u128> {
     Some(u128::from(low) | u128::from(high | len as u64) << 64)
 }
 
-/// The same for a flag of fewer than eight bytes, which are the first `len` of `window`.
-#[inline(always)]
-pub(crate) fn short_fingerprint(window: &[u8; 8], len: usize) -> Option<u64> {
-    static KEPT: [u64; 8] = [0, 0xFF, 0xFFFF, 0xFF_FFFF, 0xFFFF_FFFF, 0xFF_FFFF_FFFF, 0xFFFF_FFFF_FFFF, u64::MAX >> 8];
-    Some((u64::from_le_bytes(*window) & KEPT.get(len)?) << 8 | len as u64)
-}
-
 #[inline(always)]
 fn slot(fingerprint: u128) -> usize {
     ((fingerprint as u64 ^ (fingerprint >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 59) as usize

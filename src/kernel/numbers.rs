@@ -71,7 +71,7 @@ impl NumberScratch {
 
     /// Also rejects those of the numbers just read that are among `markers`.
     pub fn reject(&mut self, backend: Backend, markers: &[f64], numbers: &mut [u64]) {
-        const AT_ONCE: usize = 16;
+        const AT_ONCE: usize = 32;
         let rejected = &mut self.rejected;
         backend.widen(
             #[inline(always)]
@@ -79,12 +79,14 @@ impl NumberScratch {
                 for &marker in markers {
                     let is_marker = |bits: u64| f64::from_bits(bits) == marker;
                     for (first, numbers) in (0..).step_by(AT_ONCE).zip(numbers.chunks_mut(AT_ONCE)) {
-                        let whole = numbers.first_chunk::<AT_ONCE>();
-                        if whole.is_none_or(|whole| whole.iter().fold(false, |any, &bits| any | is_marker(bits))) {
-                            for (position, bits) in (first..).zip(numbers).filter(|(_, bits)| is_marker(**bits)) {
-                                *bits = REJECTED;
-                                rejected.push(position);
-                            }
+                        let mut marked = 0_u32;
+                        for (place, &bits) in numbers.iter().enumerate() {
+                            marked |= u32::from(is_marker(bits)) << place;
+                        }
+                        while marked != 0 {
+                            numbers[marked.trailing_zeros() as usize] = REJECTED;
+                            rejected.push(first + marked.trailing_zeros());
+                            marked &= marked - 1;
                         }
                     }
                 }

@@ -50,6 +50,19 @@ impl Span {
         text.get(self.start()..self.start().checked_add(N)?)?.try_into().ok()
     }
 
+    /// Without the spaces at its ends, as far as it lies within the text.
+    #[inline(always)]
+    pub fn unspaced(self, text: &[u8]) -> Self {
+        let (mut start, mut end) = (self.start(), self.end());
+        while start < end && text.get(start) == Some(&b' ') {
+            start += 1;
+        }
+        while start < end && text.get(end - 1) == Some(&b' ') {
+            end -= 1;
+        }
+        Self::new(start, end)
+    }
+
     /// Without its first and last byte if `enclosed`.
     #[inline(always)]
     pub const fn narrowed(self, enclosed: bool) -> Self {

@@ -38,6 +38,8 @@ pub(super) struct Binding {
     pub keeps_empty: bool,
     /// Whether all values of a row have the row's time, or steps from it, and the row's flag.
     pub is_uniform: bool,
+    /// Whether they have the row's very time, and the row's flag or the ones beside them.
+    pub takes_runs: bool,
     pub quality: Option<usize>,
     pub time: TimeCells,
     pub lane: usize,
@@ -115,6 +117,7 @@ impl Binding {
         }
 
         let templates = plan.tags.templates.bind(|template| file.bind(template, &columns))?;
+        let has_named_flags = plan.values.all().any(|rule| rule.quality.is_some());
         let naming = Naming::new(columns.clone(), sources, (tag_column, type_column), templates);
         Ok(Self {
             values: values.iter().map(|&column| column as u32).collect(),
@@ -126,7 +129,8 @@ impl Binding {
             slot_step: plan.has_tag_per_column().into(),
             keeps_empty: matches!(shape.kind, ShapeKind::Rows)
                 || plan.values.all().any(|rule| rule.names_empty_cells()),
-            is_uniform: !on_wall_clock && beside.is_empty() && plan.values.all().all(|rule| rule.quality.is_none()),
+            is_uniform: !on_wall_clock && beside.is_empty() && !has_named_flags,
+            takes_runs: step.is_none() && beside.iter().all(|beside| beside.time.is_none()) && !has_named_flags,
             lane: lane(None),
             columns,
             beside,

@@ -124,6 +124,10 @@ impl<T> Default for Latest<T> {
 }
 
 impl<T> Latest<T> {
+    pub fn made(&self) -> Option<&T> {
+        self.made.as_ref()
+    }
+
     /// What `make` makes of the template's text for this row, and whether that text has changed.
     #[inline]
     pub fn get(

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, fast::RandomState};
 
-use crate::kernel::keeping_first;
+use crate::kernel::{Span, keeping_first};
 
 /// A key of up to 32 bytes, padded with 0xFF, which no text holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,11 +58,13 @@ struct ShortKeys {
 impl ShortKeys {
     const VACANT: u32 = u32::MAX;
 
-    /// Nothing while it is empty.
     #[inline(always)]
-    fn table(&self) -> Option<Table<'_>> {
-        let table = Table { keys: &self.keys, values: &self.values[..self.keys.len()], buckets: &self.buckets };
-        (!self.keys.is_empty() && !self.buckets.is_empty()).then_some(table)
+    fn table(&self) -> Table<'_> {
+        if self.keys.is_empty() || self.buckets.is_empty() {
+            // No key is made of 0xFD.
+            return Table { keys: &[ShortKey([0xFD; 32])], values: &[0], buckets: &[Self::VACANT] };
+        }
+        Table { keys: &self.keys, values: &self.values[..self.keys.len()], buckets: &self.buckets }
     }
 
     /// For a key that is not there yet.
@@ -123,23 +125,18 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    /// Looks up keys that are each the first bytes of a window, and writes `absent` for one that is new, or long.
+    /// Looks up keys that are spans of a text. Writes `absent` for one that is new, or too near the text's end.
     /// Many are hashed before any is looked for, so that the processor waits for several entries at once.
     #[inline(always)]
-    pub fn get_all<'k>(
-        &self,
-        mut keys: impl Iterator<Item = Option<(&'k [u8; 32], usize)>>,
-        absent: u32,
-        found: &mut [u32],
-    ) {
+    pub fn get_all(&self, text: &[u8], mut keys: impl Iterator<Item = Span>, absent: u32, found: &mut [u32]) {
         const AT_ONCE: usize = 32;
-        let (mut short, mut hashes) = ([ShortKey::NONE; AT_ONCE], [0; AT_ONCE]);
-        let (hasher, Some(table)) = (self.short.hasher.clone(), self.short.table()) else { return found.fill(absent) };
+        let (mut short, mut spans, mut hashes) = ([ShortKey::NONE; AT_ONCE], [Span::EMPTY; AT_ONCE], [0; AT_ONCE]);
+        let (hasher, table) = (self.short.hasher.clone(), self.short.table());
         for found in found.chunks_mut(AT_ONCE) {
-            for (short, key) in short.iter_mut().zip(&mut keys) {
-                match key {
-                    Some((window, len @ ..=32)) => short.take(window, len),
-                    _ => *short = ShortKey::NONE,
+            for ((short, span), key) in short.iter_mut().zip(&mut spans).zip(&mut keys) {
+                match (key.window(text), key.len()) {
+                    (Some(window), len @ ..=32) => short.take(window, len),
+                    _ => (*short, *span) = (ShortKey::NONE, key),
                 }
             }
             for (hash, short) in hashes.iter_mut().zip(&short).take(found.len()) {
@@ -155,7 +152,11 @@ impl Keys {
             }
             while missed != 0 {
                 let at = missed.trailing_zeros() as usize;
-                (found[at], missed) = (table.find(&short[at], hashes[at]).unwrap_or(absent), missed & (missed - 1));
+                let value = match short[at] == ShortKey::NONE {
+                    true => spans[at].bytes(text).and_then(|key| self.long.get(key)).copied(),
+                    false => table.find(&short[at], hashes[at]),
+                };
+                (found[at], missed) = (value.unwrap_or(absent), missed & (missed - 1));
             }
         }
     }
@@ -164,7 +165,7 @@ impl Keys {
     #[inline]
     pub fn get(&self, padded: &[u8], len: usize) -> Option<u32> {
         match ShortKey::new(padded.first_chunk()?, len) {
-            Some(key) => self.short.table()?.find(&key, self.short.hasher.hash(&key)),
+            Some(key) => self.short.table().find(&key, self.short.hasher.hash(&key)),
             None => self.long.get(&padded[..len]).copied(),
         }
     }

@@ -29,7 +29,7 @@ use section::Section;
 
 use crate::{
     Error, ErrorKind, Result,
-    block::{Block, RowKind},
+    block::{Block, Row, RowKind},
     table::Heading,
 };
 
@@ -51,6 +51,7 @@ pub(crate) struct Converter {
     hierarchy: Option<Hierarchy>,
     /// How many times the header has appeared, also as text.
     headers: (u64, String),
+    kept_rows: Vec<Row>,
 }
 
 impl Converter {
@@ -59,7 +60,14 @@ impl Converter {
 
     pub fn new(plan: Arc<LayoutPlan>, name: Option<Arc<str>>) -> Self {
         let sections = plan.sections.iter().cloned().map(Section::new).collect();
-        Self { sections, hierarchy: plan.hierarchy.clone().map(Hierarchy::new), plan, name, headers: (1, "1".into()) }
+        Self {
+            sections,
+            hierarchy: plan.hierarchy.clone().map(Hierarchy::new),
+            plan,
+            name,
+            headers: (1, "1".into()),
+            kept_rows: Vec::new(),
+        }
     }
 
     /// A converter that records times instead of reading them.
@@ -106,19 +114,24 @@ impl Converter {
         let file = FileContext { name: self.name.as_deref(), heading, hierarchy: None };
         let section = &mut self.sections[0];
         section.bind(heading.columns.len(), || heading.columns.clone(), &file, out)?;
-        let (mut position, mut picked) = (0, Ok(()));
+        let (mut position, mut picked, mut kept) = (0, Ok(()), std::mem::take(&mut self.kept_rows));
+        let mut count = block.count_data(None, |_| true);
+        // Blank lines between the rows would cut every run short.
+        let block = if count < block.len() { block.without_passed(&mut kept) } else { block };
         while position < block.len() && picked.is_ok() {
             let rows = Rows { block, family: None, headers: &self.headers.1 };
-            let count = block.part(position..block.len()).count_grid();
+            count += block.part(position + count..block.len()).count_data(None, |_| true);
             picked = match count {
                 0 => pass(Some(section), &rows.at(position), out)
                     .map(|is_header| count_header(&mut self.headers, is_header))
                     .map_err(|error| (position, error)),
                 _ => section.pick_run(rows, position..position + count, out),
             };
-            position += count.max(1);
+            (position, count) = (position + count.max(1), 0);
         }
-        self.end_block(picked, block, out, inspect)
+        let ended = self.end_block(picked, block, out, inspect);
+        self.kept_rows = kept;
+        ended
     }
 
     /// Appends the samples of some rows whose relatives have come. False if there are none.

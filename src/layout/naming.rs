@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Result, TagId,
     block::trim,
-    kernel::Backend,
+    kernel::{Backend, Span},
     spec::ValueType,
     table::Columns,
     tag::{Renamed, TagTemplates, Units},
@@ -24,6 +24,9 @@ use crate::{
 
 /// In place of a first slot, for a name that `tags.map` drops.
 pub(super) const UNMAPPED: u32 = u32::MAX;
+
+/// In place of a first slot that has not been found yet.
+const UNKNOWN: u32 = UNMAPPED - 1;
 
 /// A column's name, or the lack of one, as far as it can be taken without a row.
 pub(super) struct Source {
@@ -72,7 +75,9 @@ pub(super) struct Naming {
     /// Whether none of them is the row's own.
     keyed_by_parent: bool,
     keys: Keys,
+    /// Storage for keys of several cells.
     key: Vec<u8>,
+    key_spans: Vec<Span>,
     /// The latest parent's line, and the first slot of its rows.
     latest: Option<(u64, u32)>,
     /// How many of the keys are the very names of their tags.
@@ -93,7 +98,7 @@ impl Naming {
             }
         }
         let keyed_by_parent = key_cells.iter().all(|cell| matches!(cell, Cell::Parent(..)));
-        let (keys, key, latest, verbatim_keys) = Default::default();
+        let (keys, key, key_spans, latest, verbatim_keys) = Default::default();
         Self {
             columns,
             sources,
@@ -104,6 +109,7 @@ impl Naming {
             keyed_by_parent,
             keys,
             key,
+            key_spans,
             latest,
             verbatim_keys,
         }
@@ -132,12 +138,7 @@ impl Naming {
             Some((onward, len)) if onward.len() >= 32 => (onward, len),
             _ => {
                 self.key.clear();
-                for &cell in &self.key_cells {
-                    self.key.extend_from_slice(row.text(cell).as_bytes());
-                    // No text holds 0xFF.
-                    self.key.push(0xFF);
-                }
-                let len = self.key.len().saturating_sub(1);
+                let len = append_key(&self.key_cells, row, &mut self.key).len();
                 self.key.extend_from_slice(&[0; 32]);
                 (&self.key[..], len)
             }
@@ -176,14 +177,18 @@ impl Naming {
         let mut next = wanted.start;
         while next < wanted.end {
             if next >= found.len() {
-                found.resize(if self.keyed_by_parent { run.len() } else { run.len().min(next + AT_ONCE) }, UNMAPPED);
+                found.resize(if self.keyed_by_parent { run.len() } else { run.len().min(next + AT_ONCE) }, UNKNOWN);
                 self.look_up_all(rows, run.start + next, &mut found[next..], out.backend);
             }
             let known = &found[next..found.len().min(wanted.end)];
-            let has_gap = known.contains(&UNMAPPED);
-            next += known.iter().take_while(|_| has_gap).position(|&first| first == UNMAPPED).unwrap_or(known.len());
+            let has_gap = known[0] >= UNKNOWN || known.iter().fold(false, |any, &first| any | (first >= UNKNOWN));
+            next += known.iter().take_while(|_| has_gap).position(|&first| first >= UNKNOWN).unwrap_or(known.len());
             if has_gap {
-                match self.first_slot(plan, &rows.at(run.start + next), out) {
+                let first = match found[next] {
+                    UNKNOWN => self.first_slot(plan, &rows.at(run.start + next), out),
+                    dropped => Ok(dropped),
+                };
+                match first {
                     Ok(UNMAPPED) => return (next, Ok(())),
                     Ok(first) if self.keyed_by_parent => found[next..].fill(first),
                     Ok(first) => (found[next], next) = (first, next + 1),
@@ -194,19 +199,25 @@ impl Naming {
         (next, Ok(()))
     }
 
-    /// Finds the slots of the rows from `position` on, where one short cell is all that they depend on.
-    fn look_up_all(&self, rows: Rows<'_>, position: usize, found: &mut [u32], backend: Backend) {
+    /// Finds those slots of the rows from `position` on that have been made.
+    fn look_up_all(&mut self, rows: Rows<'_>, position: usize, found: &mut [u32], backend: Backend) {
+        let (keys, positions) = (&self.keys, position..position + found.len());
         if let [Cell::Own(column)] = self.key_cells[..] {
-            let grid = rows.block.part(position..position + found.len());
+            let (text, cells) = (rows.block.text.as_bytes(), rows.block.part(positions).column(column));
             backend.widen(
                 #[inline(always)]
-                || {
-                    self.keys.get_all(
-                        grid.grid().column(column).map(|cell| Some((grid.window(cell)?, cell.len()))),
-                        UNMAPPED,
-                        found,
-                    )
-                },
+                move || keys.get_all(text, cells, UNKNOWN, found),
+            );
+        } else if !self.keyed_by_parent {
+            self.key.clear();
+            self.key_spans.clear();
+            self.key_spans
+                .extend(positions.map(|position| append_key(&self.key_cells, &rows.at(position), &mut self.key)));
+            self.key.extend_from_slice(&[0; 32]);
+            let (text, spans) = (&self.key[..], self.key_spans.iter().copied());
+            backend.widen(
+                #[inline(always)]
+                move || keys.get_all(text, spans, UNKNOWN, found),
             );
         }
     }
@@ -317,4 +328,16 @@ impl Naming {
             empty_is_missing: matches!(plan.shape.kind, ShapeKind::Rows),
         }))
     }
+}
+
+/// Returns where the row's key is.
+#[inline(always)]
+fn append_key(cells: &[Cell], row: &RowContext<'_>, keys: &mut Vec<u8>) -> Span {
+    let start = keys.len();
+    for &cell in cells {
+        keys.extend_from_slice(row.text(cell).as_bytes());
+        // No text holds 0xFF.
+        keys.push(0xFF);
+    }
+    Span::new(start, start.max(keys.len().saturating_sub(1)))
 }

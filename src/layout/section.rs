@@ -89,8 +89,11 @@ impl Section {
             None => self.clock.row_time(&binding.time, row),
         };
         out.begin_row(row.position, binding.values.len());
-        let dropped = binding.values.iter().map(|&column| column as usize).take_while(|_| first_slot == UNMAPPED);
-        out.count_unmapped(row.row, dropped.chain(binding.unmapped.iter().copied()));
+        if first_slot == UNMAPPED {
+            out.count_dropped(row.row, binding)
+        } else {
+            out.count_unmapped(row.row, binding)
+        }
         let picked = written.and_then(|written| {
             if first_slot == UNMAPPED { Ok(()) } else { self.pick_values(first_slot, written, row, out) }
         });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Result, Tag, TagId, spec::ValueType, table::Columns, texts::Texts, value::ValueRule};
+use crate::{Error, Quality, Result, Tag, TagId, spec::ValueType, table::Columns, texts::Texts, value::ValueRule};
 
 /// The values of one name, in rows that agree in all the cells that their tag depends on.
 pub(crate) struct Slot {
@@ -44,6 +44,7 @@ pub(super) struct Shortcut {
 impl Shortcut {
     const NONE: Self = Self::number(ValueType::Auto);
     pub const FLOAT: Self = Self::number(ValueType::F64);
+    pub const SCALED: Self = Self::number(ValueType::AutoNumber);
     pub const TEXT: Self = Self::word(ValueType::Text);
 
     const fn number(value_type: ValueType) -> Self {
@@ -54,6 +55,9 @@ impl Shortcut {
         Self { is_word: true, value_type }
     }
 }
+
+/// All that decides whether a cell is a marker: the address of its slot's style, that slot's type, and its print.
+pub(super) type Sighting = (usize, ValueType, u64);
 
 /// A cache: the registry has the truth about tags.
 #[derive(Default)]
@@ -69,6 +73,8 @@ pub(crate) struct Slots {
     pub(super) has_texts: bool,
     /// The numbers that are markers in some slot that has a shortcut or may get one.
     pub(super) markers: Vec<f64>,
+    /// The latest short cell that stood for no value, and the quality that it gave.
+    pub(super) missing: Option<(Sighting, Quality)>,
     /// Whether some slot's position is not its tag's id.
     pub(super) renumbered: bool,
     pub(super) held_bytes: usize,
@@ -132,7 +138,7 @@ impl Slots {
             ValueType::Text | ValueType::AutoText | ValueType::Bool | ValueType::AutoBool => return,
             _ if rule.marks.decimal != self.decimal => return,
             _ if !rule.marker_numbers().all(|number| self.markers.contains(&number)) => return,
-            ValueType::F64 | ValueType::AutoNumber if rule.is_scaled() => return,
+            ValueType::F64 | ValueType::AutoNumber if rule.is_scaled() => Shortcut::SCALED,
             ValueType::F64 | ValueType::AutoNumber => Shortcut::FLOAT,
             other => Shortcut::number(other),
         };

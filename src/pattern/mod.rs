@@ -1,10 +1,11 @@
 //! Users' regular expressions, which behave as in .NET, Java or Perl although `regex-lite` runs them.
 
+mod plain;
 mod translate;
 
 use std::sync::OnceLock;
 
-use memchr::memmem;
+use plain::Plain;
 use regex_lite::{Captures, Regex};
 use translate::{Alphabet, translate};
 
@@ -18,14 +19,7 @@ pub(crate) struct Pattern {
     ascii: Regex,
     unicode: OnceLock<Result<Regex, String>>,
     has_word_boundary: bool,
-    plain: Option<Plain>,
-}
-
-/// A pattern that is only text.
-#[derive(Clone, Debug)]
-enum Plain {
-    Start(String),
-    Anywhere(Box<memmem::Finder<'static>>),
+    plain: Option<Vec<Plain>>,
 }
 
 impl Pattern {
@@ -34,19 +28,13 @@ impl Pattern {
         let refuse = |problem: String| Error::spec(key, format_args!("the regex {source:?} cannot be used: {problem}"));
         let (text, has_word_boundary) = translate(source, Alphabet::Ascii).map_err(refuse)?;
         let ascii = Regex::new(&text).map_err(|error| refuse(error.to_string()))?;
-        let is_plain = |text: &str| !text.contains(['\\', '.', '+', '*', '?', '(', ')', '|', '[', '{', '^', '$']);
-        let plain = match source.strip_prefix('^') {
-            Some(start) if is_plain(start) => Some(Plain::Start(start.into())),
-            None if is_plain(source) => Some(Plain::Anywhere(Box::new(memmem::Finder::new(source).into_owned()))),
-            _ => None,
-        };
+        let plain = Plain::alternatives(source);
         Ok(Self { key: key.into(), source: source.into(), ascii, unicode: OnceLock::new(), has_word_boundary, plain })
     }
 
     pub fn is_match(&self, text: &str) -> Result<bool> {
         Ok(match &self.plain {
-            Some(Plain::Start(start)) => text.starts_with(start),
-            Some(Plain::Anywhere(finder)) => finder.find(text.as_bytes()).is_some(),
+            Some(alternatives) => alternatives.iter().any(|plain| plain.is_match(text)),
             None => self.regex_for(text)?.is_match(text),
         })
     }

@@ -4,6 +4,7 @@ mod header;
 mod opening;
 mod repeats;
 mod scanner;
+mod usual;
 
 use std::sync::Arc;
 
@@ -130,7 +131,7 @@ impl Table {
     ) -> Result<(), (usize, Error)> {
         let mut position = positions.start;
         while position < positions.end {
-            position = self.skip_ordinary(Block::new(text, index).part(0..positions.end), position);
+            position = self.take_usual(text, index, position..positions.end);
             if position < positions.end {
                 let line = index.rows[position].line;
                 self.examine(text, index, position).map_err(|error| (position, error.at_line(line)))?;
@@ -138,25 +139,6 @@ impl Table {
             }
         }
         Ok(())
-    }
-
-    /// Counts the rows from `from` on that are plainly data, and returns the position of the next that may not be.
-    #[inline(never)]
-    fn skip_ordinary(&mut self, block: Block<'_>, from: usize) -> usize {
-        let plan = &*self.plan;
-        let Some(body) =
-            self.body.as_ref().filter(|_| plan.keep.is_none() && plan.drop.is_none() && self.sheet_row.is_none())
-        else {
-            return from;
-        };
-        let width = plan.checks_width.then_some(body.heading.columns.len());
-        let (text, rest) = (block.text.as_bytes(), block.part(from..block.len()));
-        let count = match &body.repeats {
-            Some(repeats) => rest.count_data(width, |first| first.is_some_and(|&first| !repeats.suspects(text, first))),
-            None => rest.count_data(width, |_| true),
-        };
-        self.counts.rows += count as u64;
-        from + count
     }
 
     fn examine(&mut self, text: &str, index: &mut Index, position: usize) -> Result<()> {
@@ -202,16 +184,19 @@ impl Table {
         Ok(())
     }
 
+    fn blank_is_record(&self) -> bool {
+        let columns = self.body.as_ref().map(|body| &body.heading.columns).filter(|_| self.plan.checks_width);
+        !self.plan.for_samples && !self.grammar.skip_empty_lines && columns.is_none_or(|columns| columns.len() == 1)
+    }
+
     /// The kind and width of a row below the header, or the fault that costs it.
     fn data_row(&mut self, row: RowRef<'_>) -> Result<Result<(RowKind, usize), Error>> {
-        let plan = &*self.plan;
+        let (plan, blank_is_record) = (&*self.plan, self.blank_is_record());
         let mut passed = |kind| {
             *count_of(&mut self.counts, kind) += 1;
             Ok(Ok((kind, row.len())))
         };
         let columns = self.body.as_ref().map(|body| &*body.heading.columns).filter(|_| plan.checks_width);
-        let blank_is_record =
-            !plan.for_samples && !self.grammar.skip_empty_lines && columns.is_none_or(|columns| columns.len() == 1);
         match row.kind() {
             RowKind::Comment => return passed(RowKind::Passed(Tally::Filtered)),
             RowKind::Blank if !blank_is_record => return passed(RowKind::Passed(Tally::Blank)),

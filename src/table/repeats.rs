@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub(super) struct Repeats {
-    /// By the first byte of a row's first cell, a bit for each length of cell that needs a closer look.
+    /// By the first byte of a cell, a bit for each length of cell that needs a closer look.
     suspects: Box<[u64; 256]>,
     /// The header row that stands for the whole header.
     names_row: Option<usize>,
@@ -32,22 +32,21 @@ impl Repeats {
         let names_row = rows.iter().rposition(|(role, _)| *role == HeaderRole::Name);
         let names_row = names_row
             .or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
-        let names = names_row.into_iter().flat_map(|row| rows[row].1.iter());
         let mut suspects = Box::new([0; 256]);
         // White space of any kind, or a byte-order mark.
         for first in (0..=b' ').chain([0xC2, 0xE1, 0xE2, 0xE3, 0xEF]) {
             suspects[usize::from(first)] = u64::MAX;
         }
-        for cell in rows.iter().filter_map(|(_, cells)| cells.get(0)).chain(names).filter(|cell| !cell.is_empty()) {
+        for cell in rows.iter().flat_map(|(_, cells)| cells.iter()).filter(|cell| !cell.is_empty()) {
             suspects[usize::from(cell.as_bytes()[0])] |= 1 << (cell.len() % 64);
         }
         Self { suspects, names_row, sorted_names: OnceLock::new() }
     }
 
-    /// A cell that is empty, or is not in `text`, is suspect.
+    /// False if the cell shows its row to be neither empty nor a header. One that is not in `text` shows nothing.
     #[inline(always)]
-    pub fn suspects(&self, text: &[u8], first_cell: Span) -> bool {
-        let Some(cell @ &[first, ..]) = first_cell.bytes(text) else { return true };
+    pub fn suspects(&self, text: &[u8], cell: Span) -> bool {
+        let Some(cell @ &[first, ..]) = cell.bytes(text) else { return true };
         self.suspects[usize::from(first)] >> (cell.len() % 64) & 1 != 0 || cell.ends_with(b" ")
     }
 

@@ -3,7 +3,7 @@
 use super::Written;
 use crate::{
     Error, ErrorKind, Result, Timestamp,
-    decimal::{Decimal, Rounding, divide, plain_digits},
+    decimal::{Decimal, Rounding, divide, plain_product},
     sample::{NANOS_PER_DAY, NANOS_PER_SECOND},
     spec::{Epoch, TimeUnit},
 };
@@ -29,6 +29,12 @@ pub(crate) fn amount(text: &str, decimal: u8, unit: TimeUnit, exponent: i32) -> 
     let scaled =
         number.times(Decimal::new(unit.nanos().into(), -exponent)).and_then(|scaled| scaled.integer(Rounding::HalfUp));
     scaled.ok_or_else(|| Timestamp::out_of_range().showing(text))
+}
+
+/// The same in nanoseconds, for most texts.
+#[inline(always)]
+pub(crate) fn plain_amount(text: &[u8], decimal: u8, unit: TimeUnit) -> Option<i64> {
+    plain_product(text, decimal, |_| Some(unit.nanos()), Rounding::HalfUp)
 }
 
 /// Nanoseconds as a fraction, so that no error builds up over many steps.
@@ -103,6 +109,16 @@ pub(crate) fn unit_by_length(digits: usize) -> Option<i64> {
     matches!(digits, 10 | 13 | 16 | 19).then(|| 10_i64.pow(19 - digits as u32))
 }
 
+const DAY_MILLIS: i64 = 86_400_000;
+
+/// Spreadsheets count a 29 February 1900, so earlier days are one off; they are no real readings.
+const FIRST_MILLIS: i64 = 61 * DAY_MILLIS;
+
+#[inline(always)]
+fn spreadsheet_nanos(millis: i64) -> Option<i64> {
+    (millis - 25_569 * DAY_MILLIS).checked_mul(1_000_000).filter(|_| millis >= FIRST_MILLIS)
+}
+
 impl EpochRule {
     #[inline(always)]
     fn unit(&self, digits: usize) -> Option<i64> {
@@ -121,11 +137,21 @@ impl EpochRule {
         if self.epoch == Epoch::Digits { nanos - nanos % 1000 } else { nanos }
     }
 
-    /// The instant of a cell that is only digits.
+    /// What [`Self::read`] gives for most texts, as [`Self::written`] takes it.
     #[inline(always)]
-    pub fn read_digits(&self, text: &[u8]) -> Option<i64> {
-        let number = i64::try_from(plain_digits(text).filter(|_| self.scale == Decimal::ONE)?).ok()?;
-        Some(self.cut(number.checked_mul(self.unit(text.len())?)?))
+    pub fn read_plain(&self, text: &[u8]) -> Option<i64> {
+        match self.epoch {
+            _ if self.scale != Decimal::ONE => None,
+            Epoch::Excel => {
+                spreadsheet_nanos(plain_product(text, self.decimal, |_| Some(DAY_MILLIS), Rounding::HalfUp)?)
+            }
+            _ => Some(self.cut(plain_product(text, self.decimal, |digits| self.unit(digits), Rounding::Down)?)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn written(&self, nanos: i64) -> Written {
+        if self.epoch == Epoch::Excel { Written::Wall(nanos) } else { Written::Instant(nanos) }
     }
 
     pub fn read(&self, text: &str) -> Result<Written> {
@@ -136,12 +162,11 @@ impl EpochRule {
         let in_range =
             |nanos: Option<i128>| nanos.and_then(|nanos| i64::try_from(nanos).ok()).ok_or_else(Timestamp::out_of_range);
         if self.epoch == Epoch::Excel {
-            const DAY: i128 = 86_400_000;
-            // Spreadsheets count a 29 February 1900, so earlier days are one off; they are no real readings.
-            let millis = scaled(DAY as i64, Rounding::HalfUp).filter(|&millis| millis >= 61 * DAY);
+            let millis = scaled(DAY_MILLIS, Rounding::HalfUp).filter(|&millis| millis >= FIRST_MILLIS.into());
             let too_early =
                 || Error::new(ErrorKind::Time, "this is no day number from March 1900 on; check `time.epoch`");
-            return in_range((millis.ok_or_else(too_early)? - 25_569 * DAY).checked_mul(1_000_000)).map(Written::Wall);
+            let nanos = spreadsheet_nanos(in_range(Some(millis.ok_or_else(too_early)?))?);
+            return nanos.map(Written::Wall).ok_or_else(Timestamp::out_of_range);
         }
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
         let unit = self

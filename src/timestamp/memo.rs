@@ -127,11 +127,16 @@ impl Memo {
         }
     }
 
-    /// The wall time of a text that differs only in its digits.
+    /// The wall time of a text of some length that differs only in its digits.
+    #[inline(always)]
+    pub fn any_day(&self, window: &Window, len: usize) -> Option<i64> {
+        if len == self.len && self.same_shape.accepts(window) { self.shape.wall(&window[..len]).ok() } else { None }
+    }
+
+    /// The same, after which that text's day is the memo's.
     pub fn same_shape(&mut self, text: &[u8]) -> Option<i64> {
-        let window =
-            (text.len() == self.len).then(|| window(text))?.filter(|window| self.same_shape.accepts(window))?;
-        let wall = self.shape.wall(text).ok()?;
+        let window = (text.len() == self.len).then(|| window(text))??;
+        let wall = self.any_day(&window, text.len())?;
         if self.rebase(&window, wall) {
             self.same_day.take(&window);
         }

@@ -1,5 +1,6 @@
 //! From a cell's text to an instant: patterns, epochs, zones, folds and gaps.
 
+mod alike;
 mod amount;
 mod cursor;
 mod families;
@@ -13,8 +14,9 @@ mod zone;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub(crate) use alike::Likeness;
 use amount::EpochRule;
-pub(crate) use amount::{Duration, amount};
+pub(crate) use amount::{Duration, amount, plain_amount};
 pub(crate) use look::{Look, OrderClue};
 use memo::Memo;
 pub(crate) use memo::Window;
@@ -173,11 +175,11 @@ impl TimeReader {
         Self { rules, memos: Vec::new() }
     }
 
-    /// The time of a cell that is like the last one, or is only digits.
+    /// The time of a cell that is like the last one, or is a plain number.
     #[inline(always)]
     pub fn read_alike(&self, text: &[u8]) -> Option<Written> {
         if let Writing::Number(rule) = &self.rules.writing {
-            return rule.read_digits(text).map(Written::Instant);
+            return rule.read_plain(text).map(|nanos| rule.written(nanos));
         }
         let window = memo::window(text)?;
         let (memo, wall) = self.memos.iter().find_map(|memo| Some((memo, memo.same_day()(&window, text.len())?)))?;
@@ -186,66 +188,6 @@ impl TimeReader {
             ZoneMark::Offset(seconds) => wall.checked_sub(i64::from(seconds) * NANOS_PER_SECOND).map(Written::Instant),
             ZoneMark::Name(_) => None,
         }
-    }
-
-    /// Writes the shifted instants of the texts, from the first on, each the start of a window, that are like the latest
-    /// and that need no look at the zone's rules. Returns how many.
-    #[inline(always)]
-    pub fn read_all_alike<'t>(
-        &self,
-        texts: impl Iterator<Item = Option<(&'t Window, usize)>>,
-        zone: &Zone,
-        shift: i64,
-        instants: &mut [i64],
-    ) -> usize {
-        #[inline(always)]
-        fn fill<'t>(
-            texts: impl Iterator<Item = Option<(&'t Window, usize)>>,
-            instants: &mut [i64],
-            read: impl Fn(&Window, usize) -> Option<i64>,
-        ) -> usize {
-            let (mut count, mut earlier) = (0, (&[0; _], 0, 0));
-            for (text, instant) in texts.zip(instants) {
-                let Some((window, len)) = text else { break };
-                // With a reading per row, many rows share one time.
-                if len != earlier.1 || !memo::repeats(window, earlier.0, len) {
-                    let Some(read) = read(window, len) else { break };
-                    earlier = (window, len, read);
-                }
-                (*instant, count) = (earlier.2, count + 1);
-            }
-            count
-        }
-        let (memo, (steady, offset)) = match (&self.rules.writing, self.memos.first()) {
-            (Writing::Number(rule), _) => {
-                return fill(
-                    texts,
-                    instants,
-                    #[inline(always)]
-                    |window, len| rule.read_digits(window.get(..len)?)?.checked_add(shift).filter(|&at| at != i64::MIN),
-                );
-            }
-            (_, Some(memo)) => match memo.shape.zone {
-                ZoneMark::Absent => (memo, zone.steady()),
-                ZoneMark::Offset(seconds) => (memo, (i64::MIN..i64::MAX, i64::from(seconds) * NANOS_PER_SECOND)),
-                ZoneMark::Name(_) => return 0,
-            },
-            (_, None) => return 0,
-        };
-        // Within these bounds no sum overflows.
-        let Some(moved) = shift.checked_sub(offset) else { return 0 };
-        let steady = steady.start.max((i64::MIN + 1).saturating_sub(moved).max((i64::MIN + 1).saturating_add(offset)))
-            ..steady.end.min(i64::MAX.saturating_sub(moved).min(i64::MAX.saturating_add(offset)));
-        let same_day = memo.same_day();
-        fill(
-            texts,
-            instants,
-            #[inline(always)]
-            move |window, len| {
-                let wall = same_day(window, len)?;
-                if steady.start <= wall && wall < steady.end { Some(wall.wrapping_add(moved)) } else { None }
-            },
-        )
     }
 
     /// `zone` is asked only for its own abbreviations.

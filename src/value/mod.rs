@@ -185,8 +185,15 @@ impl ValueRule {
     #[inline]
     pub fn value<'t>(&self, text: &'t str, marks: Marks, value_type: ValueType) -> Result<Value<&'t str>> {
         let value = value_type.read(text, marks)?;
-        self.scaled(value, value_type)
-            .ok_or_else(|| Error::new(ErrorKind::Value, "this number is too large for `values.scale`").showing(text))
+        match value
+            .as_f64()
+            .filter(|_| self.is_scaled() && matches!(value_type, ValueType::F64 | ValueType::AutoNumber))
+        {
+            Some(number) => self.scaled(number).map(Value::F64).ok_or_else(|| {
+                Error::new(ErrorKind::Value, "this number is too large for `values.scale`").showing(text)
+            }),
+            None => Ok(value),
+        }
     }
 
     /// The value of a cell of `len` bytes that has been read as `float`, unless its text is needed to know it.
@@ -194,9 +201,7 @@ impl ValueRule {
     pub fn stored_of_float(&self, float: f64, len: usize, value_type: ValueType) -> Option<(ValueKind, u64)> {
         match value_type {
             _ if self.is_marker(float) => None,
-            ValueType::F64 | ValueType::AutoNumber => {
-                Some((ValueKind::F64, self.scaled(Value::F64(float), value_type)?.as_f64()?.to_bits()))
-            }
+            ValueType::F64 | ValueType::AutoNumber => Some((ValueKind::F64, self.scaled(float)?.to_bits())),
             _ => value_type.stored_of_float(float, len),
         }
     }
@@ -206,16 +211,10 @@ impl ValueRule {
         self.markers.has_numbers() && self.markers.by_number(Value::F64(float)).is_some()
     }
 
-    #[inline]
-    fn scaled<'t>(&self, value: Value<&'t str>, value_type: ValueType) -> Option<Value<&'t str>> {
-        match (self.scale, value.as_f64()) {
-            (Some(Scale { factor, divisor, offset }), Some(number))
-                if matches!(value_type, ValueType::F64 | ValueType::AutoNumber) =>
-            {
-                let scaled = number * factor / divisor + offset;
-                (scaled.is_finite() || scaled.abs() == number.abs()).then_some(Value::F64(scaled))
-            }
-            _ => Some(value),
-        }
+    /// Nothing if the result is too large, or no number.
+    #[inline(always)]
+    pub fn scaled(&self, number: f64) -> Option<f64> {
+        let Some(Scale { factor, divisor, offset }) = self.scale else { return Some(number) };
+        Some(number * factor / divisor + offset).filter(|scaled| scaled.is_finite() || scaled.abs() == number.abs())
     }
 }

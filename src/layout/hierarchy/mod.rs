@@ -48,11 +48,15 @@ impl<'f> Family<'f> {
         some(self.links[position].parent)
     }
 
-    /// How many of these rows, from the first on, make a grid and have one type and parent.
+    /// How many of these rows, from the first on, are data of one width, type and parent.
     pub fn count_alike(&self, positions: Range<usize>) -> usize {
-        let (grid, first) = (self.block.part(positions.clone()), self.links[positions.start]);
-        let is_related = |link: &&Link| (link.record_type, link.parent) == (first.record_type, first.parent);
-        self.links[positions].iter().take_while(is_related).zip(grid.grid_rows()).count()
+        let (start, first) = (positions.start, self.links[positions.start]);
+        let is_related = |&position: &usize| {
+            let (link, row) = (self.links[position], self.block.row(position));
+            (link.record_type, link.parent) == (first.record_type, first.parent)
+                && (row.kind(), row.len()) == (RowKind::Data, self.block.row(start).len())
+        };
+        positions.take_while(is_related).count()
     }
 
     pub fn ancestor(&self, position: usize, record_type: usize) -> Option<RowRef<'f>> {

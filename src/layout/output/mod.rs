@@ -85,8 +85,21 @@ impl Output {
         }
     }
 
-    pub(super) fn count_unmapped(&mut self, row: RowRef<'_>, columns: impl Iterator<Item = usize>) {
-        self.counts.unmapped += columns.filter(|&column| !trim(row.cell(column)).is_empty()).count() as u64;
+    /// Counts the values of the columns that `tags.map` drops.
+    #[inline]
+    pub(super) fn count_unmapped(&mut self, row: RowRef<'_>, binding: &Binding) {
+        for &column in &binding.unmapped {
+            self.counts.unmapped += u64::from(!trim(row.cell(column)).is_empty());
+        }
+    }
+
+    /// Counts all the values of a row that it drops.
+    #[inline]
+    pub(super) fn count_dropped(&mut self, row: RowRef<'_>, binding: &Binding) {
+        self.count_unmapped(row, binding);
+        for &column in &binding.values {
+            self.counts.unmapped += u64::from(!trim(row.cell(column as usize)).is_empty());
+        }
     }
 
     #[inline(always)]

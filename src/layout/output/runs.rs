@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Output;
 use crate::{
     Quality, TagId, Timestamp,
-    block::{Block, Grid},
+    block::Block,
     kernel::Span,
     layout::{
         binding::{Binding, STRETCH},
@@ -23,7 +23,7 @@ struct Room<'r> {
 
 /// Some rows, and for each what all its values share.
 struct Source<'s> {
-    grid: Grid<'s>,
+    rows: Block<'s>,
     instants: &'s [i64],
     first_slots: &'s [u32],
     qualities: &'s [Quality],
@@ -52,7 +52,7 @@ impl Output {
             qualities: &mut self.batch.qualities[first..],
         };
         let source = Source {
-            grid: block.part(positions.clone()).grid(),
+            rows: block.part(positions.clone()),
             instants: &run.instants[usual.clone()],
             first_slots: &run.first_slots[usual.clone()],
             qualities: &run.qualities[usual.clone()],
@@ -66,16 +66,18 @@ impl Output {
                 self.backend.widen(#[inline(always)] move || room.cut(len).$way(&source.cut(usual.len()), $($arguments),*))
             };
         }
-        let has_all = binding.values.last().is_some_and(|&last| (last as usize) < source.grid.width);
+        let is_dense = binding.values.len() >= 3 * binding.stretches.len();
         self.batch.len += match binding.values[..] {
-            [column] if binding.keeps_empty => take!(take_column(column)),
-            [a] if has_all => take!(take_few([a], marks)),
-            [a, b] if has_all => take!(take_few([a, b], marks)),
-            [a, b, c] if has_all => take!(take_few([a, b, c], marks)),
-            _ if has_all && binding.values.len() >= 3 * binding.stretches.len() => {
-                take!(take_stretches(binding, marks))
+            ref columns if !binding.beside.is_empty() => {
+                let (flags, rows) = (&run.value_qualities[usual.start..], run.instants.len());
+                take!(take_each(columns, marks, |_, row, value| flags[value * rows + row]))
             }
-            ref columns => take!(take_each(columns, marks)),
+            [column] if binding.keeps_empty => take!(take_column(column)),
+            [a] => take!(take_few([a], marks)),
+            [a, b] => take!(take_few([a, b], marks)),
+            [a, b, c] => take!(take_few([a, b, c], marks)),
+            _ if is_dense => take!(take_stretches(binding, marks)),
+            ref columns => take!(take_each(columns, marks, |quality, _, _| quality)),
         };
     }
 }
@@ -85,6 +87,7 @@ impl Source<'_> {
     #[inline(always)]
     fn cut(self, len: usize) -> Self {
         Self {
+            rows: self.rows.part(0..len),
             instants: &self.instants[..len],
             first_slots: &self.first_slots[..len],
             qualities: &self.qualities[..len],
@@ -112,7 +115,7 @@ impl Room<'_> {
     /// Each row gives one sample.
     #[inline(always)]
     fn take_column(&mut self, source: &Source<'_>, column: u32) -> usize {
-        self.cells.iter_mut().zip(source.grid.column(column as usize)).for_each(|(picked, cell)| *picked = cell);
+        self.cells.iter_mut().zip(source.rows.column(column as usize)).for_each(|(picked, cell)| *picked = cell);
         self.slots.iter_mut().zip(source.first_slots).for_each(|(id, &slot)| *id = TagId(slot));
         self.times.iter_mut().zip(source.instants).for_each(|(time, &at)| *time = Timestamp::from_unix_nanos(at));
         self.qualities[..source.qualities.len()].copy_from_slice(source.qualities);
@@ -123,28 +126,34 @@ impl Room<'_> {
     #[inline(always)]
     fn take_few<const N: usize>(&mut self, source: &Source<'_>, columns: [u32; N], (first, marks): Marks<'_>) -> usize {
         let mut count = 0;
-        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
-            let (onward, room) = (source.grid.onward(row), count as u32 as usize..count as u32 as usize + N);
+        for (row, (mark, (width, onward))) in marks.iter_mut().zip(source.rows.onward_cells()).enumerate() {
+            let (cells, room) = (&onward[..width], count as u32 as usize..count as u32 as usize + N);
             self.times[room.clone()].fill(Timestamp::from_unix_nanos(source.instants[row]));
             self.qualities[room].fill(source.qualities[row]);
             mark.0 = first + count;
             for (distance, column) in (0..).zip(columns) {
-                count += self.put(count, onward[column as usize], source.first_slots[row] + distance, source);
+                count += self.put(count, cells.get(column as usize), source.first_slots[row] + distance, source);
             }
         }
         count
     }
 
-    /// For any columns, even some that the rows lack.
+    /// `quality_of` is given the row's quality, the row and the value.
     #[inline(always)]
-    fn take_each(&mut self, source: &Source<'_>, columns: &[u32], (first, marks): Marks<'_>) -> usize {
+    fn take_each(
+        &mut self,
+        source: &Source<'_>,
+        columns: &[u32],
+        (first, marks): Marks<'_>,
+        quality_of: impl Fn(Quality, usize, usize) -> Quality,
+    ) -> usize {
         let mut count = 0;
-        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
-            let (cells, time) = (&source.grid.onward(row)[..source.grid.width], source.instants[row]);
+        for (row, (mark, (width, onward))) in marks.iter_mut().zip(source.rows.onward_cells()).enumerate() {
+            let (cells, time) = (&onward[..width], Timestamp::from_unix_nanos(source.instants[row]));
             mark.0 = first + count;
-            for (slot, &column) in (source.first_slots[row]..).zip(columns) {
-                (self.times[count], self.qualities[count]) = (Timestamp::from_unix_nanos(time), source.qualities[row]);
-                count += self.put(count, cells.get(column as usize).copied().unwrap_or_default(), slot, source);
+            for (value, &column) in columns.iter().enumerate() {
+                (self.times[count], self.qualities[count]) = (time, quality_of(source.qualities[row], row, value));
+                count += self.put(count, cells.get(column as usize), source.first_slots[row] + value as u32, source);
             }
         }
         count
@@ -152,7 +161,8 @@ impl Room<'_> {
 
     /// Returns 1 if the cell is to stay.
     #[inline(always)]
-    fn put(&mut self, position: usize, cell: Span, slot: u32, source: &Source<'_>) -> usize {
+    fn put(&mut self, position: usize, cell: Option<&Span>, slot: u32, source: &Source<'_>) -> usize {
+        let cell = cell.copied().unwrap_or_default();
         (self.cells[position], self.slots[position]) = (cell, TagId(slot));
         usize::from(cell.len() >= source.least_len)
     }
@@ -161,8 +171,8 @@ impl Room<'_> {
     #[inline(always)]
     fn take_stretches(&mut self, source: &Source<'_>, binding: &Binding, (first, marks): Marks<'_>) -> usize {
         let mut count = 0;
-        for (row, mark) in marks[..source.instants.len()].iter_mut().enumerate() {
-            let (onward, time) = (source.grid.onward(row), Timestamp::from_unix_nanos(source.instants[row]));
+        for (row, (mark, (width, onward))) in marks.iter_mut().zip(source.rows.onward_cells()).enumerate() {
+            let time = Timestamp::from_unix_nanos(source.instants[row]);
             let (mut slot, quality) = (source.first_slots[row], source.qualities[row]);
             mark.0 = first + count;
             for &(column, len) in &binding.stretches {
@@ -171,14 +181,15 @@ impl Room<'_> {
                 self.times[stretch.clone()].fill(time);
                 self.qualities[stretch].fill(quality);
                 match onward.get(column..column + STRETCH) {
-                    Some(whole) if !Span::is_any_empty(whole) => {
+                    Some(whole) if column + len as usize <= width && !Span::is_any_empty(whole) => {
                         cells.copy_from_slice(whole);
                         slots.iter_mut().zip(0..).for_each(|(id, distance)| *id = TagId(slot.wrapping_add(distance)));
                         count += len as usize;
                     }
                     _ => {
                         let mut kept = 0;
-                        for (&cell, slot) in onward[column..][..len as usize].iter().zip(slot..) {
+                        for (column, slot) in (column..column + len as usize).zip(slot..) {
+                            let cell = onward[..width].get(column).copied().unwrap_or_default();
                             (cells[kept % STRETCH], slots[kept % STRETCH]) = (cell, TagId(slot));
                             kept += usize::from(cell.len() >= source.least_len);
                         }

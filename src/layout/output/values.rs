@@ -1,5 +1,7 @@
 //! The second pass over a block, which reads the values of the picked cells.
 
+use std::sync::Arc;
+
 use super::{NO_VALUE, Output};
 use crate::{
     Quality, Result, Value, ValueKind,
@@ -128,9 +130,17 @@ impl Output {
                     return from + at;
                 }
             } else {
-                let Some(stored) = value_type.stored_of_float(f64::from_bits(payloads[at]), cell.len()) else {
-                    return from + at;
+                let float = f64::from_bits(payloads[at]);
+                let stored = if value_type == Shortcut::SCALED.value_type {
+                    self.slots.slots[slots[at].index()]
+                        .style
+                        .rule
+                        .scaled(float)
+                        .map(|float| (ValueKind::F64, float.to_bits()))
+                } else {
+                    value_type.stored_of_float(float, cell.len())
                 };
+                let Some(stored) = stored else { return from + at };
                 (kinds[at], payloads[at]) = stored;
             }
         }
@@ -168,6 +178,14 @@ impl Output {
             (self.batch.kinds[sample], self.batch.payloads[sample]) = stored;
             return;
         }
+        let sighting = block.print_of(cell).filter(|_| slot.fault().is_none());
+        let sighting = sighting.map(|print| (Arc::as_ptr(&slot.style).addr(), slot.value_type, print));
+        if let Some((known, quality)) = self.slots.missing
+            && sighting == Some(known)
+        {
+            self.batch.qualities[sample] = quality;
+            return self.batch.set_value(sample, None);
+        }
         let row = whereabouts.row(&self.rows, block, sample);
         if let Err(mut error) = self.read_text(sample, position, row, cell) {
             if let (None, Some(column)) = (error.column(), whereabouts.column(row, cell)) {
@@ -175,6 +193,8 @@ impl Output {
             }
             self.batch.errors.push((sample, error.at_line(row.line())));
             self.removed.push(sample);
+        } else if let (ValueKind::Missing, Some(sighting)) = (self.batch.kinds[sample], sighting) {
+            self.slots.missing = Some((sighting, self.batch.qualities[sample]));
         }
     }
 

@@ -1,5 +1,7 @@
 //! The time of each row, by whichever strategy the spec states.
 
+mod alike;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,11 +12,11 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result, Timestamp,
-    block::{Block, CellKind, trim},
+    block::{CellKind, trim},
     decimal::{Rounding, divide},
     table::Columns,
     template::Template,
-    timestamp::{Duration, Moment, TimeReader, TimeRules, Window, Written, Zone, amount},
+    timestamp::{Duration, Moment, TimeReader, TimeRules, Written, Zone, amount},
 };
 
 #[derive(Clone, Debug)]
@@ -144,47 +146,6 @@ impl Clock {
             Zoning::ByRow(zone) => Some(zone),
         };
         Ok(TimeCells { source, lone_column, neighbours, first_column, zone })
-    }
-
-    /// Writes the shifted instants of the rows, from the first on, whose times are like the last one. Returns how many.
-    #[inline(always)]
-    pub fn read_alike(&self, cells: &TimeCells, rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
-        match (cells.lone_column, cells.neighbours) {
-            _ if cells.zone.is_some() || self.trace.is_some() => 0,
-            (Some(column), _) => self.reader.read_all_alike(
-                rows.grid().column(column).map(|cell| Some((rows.window(cell)?, cell.len()))),
-                &self.zone,
-                shift,
-                instants,
-            ),
-            (_, Some(neighbours)) => self.read_joined(neighbours, rows, shift, instants),
-            _ => 0,
-        }
-    }
-
-    /// Reads two cells where they stand, as one text with `joint` in place of their delimiter.
-    #[inline(never)]
-    fn read_joined(&self, (column, joint): (usize, u8), rows: Block<'_>, shift: i64, instants: &mut [i64]) -> usize {
-        const AT_ONCE: usize = 16;
-        let (mut pairs, mut count) = (rows.grid().column(column).zip(rows.grid().column(column + 1)), 0);
-        let mut texts = [([0; _], 0); AT_ONCE];
-        for instants in instants.chunks_mut(AT_ONCE) {
-            let mut joined = 0;
-            for ((window, len), (left, right)) in texts.iter_mut().zip(&mut pairs) {
-                let Some(text) = rows.window(left).filter(|_| left.end() + 1 == right.start()) else { break };
-                let window: &mut Window = window;
-                (*window, *len) = (*text, left.len() + 1 + right.len());
-                let Some(delimiter) = window.get_mut(left.len()) else { break };
-                (*delimiter, joined) = (joint, joined + 1);
-            }
-            let texts = texts[..joined].iter().map(|(window, len)| Some((window, *len)));
-            let read = self.reader.read_all_alike(texts, &self.zone, shift, instants);
-            count += read;
-            if read < AT_ONCE {
-                break;
-            }
-        }
-        count
     }
 
     /// The row's time. Where each value has its own, this only sets the zone.
