@@ -7,7 +7,8 @@ use fearless_simd::{Simd, prelude::*, u8x32, u16x8, u32x8, u64x4};
 use super::{
     Backend, Span,
     masks::{Classifier, Masks, Punctuation, ROUND, Seen},
-    positions::{POSITIONS_ROOM, count_bits, write_positions},
+    positions::{POSITIONS_ROOM, write_positions},
+    rows::RowEnds,
 };
 
 /// From the second entry on, the ends of a round's fields, counted from its start.
@@ -22,9 +23,7 @@ pub(crate) struct Find {
 
 #[derive(Default)]
 pub(crate) struct FieldEnds {
-    /// For each whole row, the number of fields up to its end. Entries past `row_count` are stale.
-    rows: Vec<u32>,
-    row_count: usize,
+    rows: RowEnds,
     latest: Seen,
     /// How far ahead there are bytes that are worth fetching from memory meanwhile.
     pub fetch_distance: usize,
@@ -48,17 +47,15 @@ impl FieldEnds {
         punctuation: Punctuation,
         cells: &mut Vec<Span>,
     ) {
-        let base = cells.len();
-        self.row_count = 0;
+        self.rows.clear();
         self.doubled_quotes.clear();
         self.quoted_breaks.clear();
         dispatch!(backend, simd => self.scan(simd, text, (from, goal), punctuation, cells), ());
-        cells.truncate(base + self.row_ends().last().map_or(0, |&fields| fields as usize));
     }
 
     /// For each row just indexed, the number of fields appended up to its end.
     pub fn row_ends(&self) -> &[u32] {
-        &self.rows[..self.row_count]
+        self.rows.list()
     }
 
     #[inline(always)]
@@ -93,14 +90,14 @@ impl FieldEnds {
                 list_finds(
                     simd,
                     (breaks, at),
-                    (&masks.breaks, self.row_count as u32),
+                    (&masks.breaks, self.rows.count as u32),
                     &mut ends,
                     &mut self.quoted_breaks,
                 );
             }
             let upcoming = text.as_ptr().wrapping_add(at + self.fetch_distance.max(64 * ROUND));
             let fields = write_positions(simd, &masks.separators[..len], &mut ends[1..], upcoming);
-            self.write_rows(&masks.separators[..len], &masks.breaks[..len], count);
+            self.rows.take(&masks.separators[..len], &masks.breaks[..len]);
             if fields > 0 {
                 append_spans(simd, &ends, fields, at, cells);
                 let first = &mut cells[base + count as usize];
@@ -108,23 +105,9 @@ impl FieldEnds {
             }
             at += 64 * len;
         }
+        let whole = self.rows.finish(text, punctuation.delimiter, &cells[base..]);
+        cells.truncate(base + whole);
         (self.latest, self.seen, self.ran_out) = (classifier.latest, classifier.seen, !done);
-    }
-
-    #[inline(always)]
-    fn write_rows(&mut self, separators: &[u64], breaks: &[u64], fields: u32) {
-        let (rows, most) = count_bits(breaks);
-        if self.rows.len() < self.row_count + rows + 4 {
-            self.rows.resize(2 * (self.row_count + rows + 4), 0);
-        }
-        let room = &mut self.rows[self.row_count..];
-        match most {
-            0 => {}
-            1 => write_rows::<1>(separators, breaks, fields, room),
-            2 => write_rows::<2>(separators, breaks, fields, room),
-            _ => write_rows::<4>(separators, breaks, fields, room),
-        }
-        self.row_count += rows;
     }
 }
 
@@ -169,24 +152,4 @@ fn append_spans<S: Simd>(simd: S, ends: &Ends, fields: usize, at: usize, cells: 
     }
     // SAFETY: the loop has written at least `fields` spans at the start of the spare capacity.
     unsafe { cells.set_len(len + fields) };
-}
-
-/// Takes each chunk's rows `AT_ONCE` at a time.
-#[inline(always)]
-fn write_rows<const AT_ONCE: usize>(separators: &[u64], breaks: &[u64], mut fields: u32, rows: &mut [u32]) {
-    let mut filled = 0;
-    for (&separators, &(mut breaks)) in separators.iter().zip(breaks) {
-        loop {
-            let count = (breaks.count_ones() as usize).min(AT_ONCE);
-            for row in &mut rows[filled..][..AT_ONCE] {
-                *row = fields + (separators & (breaks ^ breaks.wrapping_sub(1))).count_ones();
-                breaks &= breaks.wrapping_sub(1);
-            }
-            filled += count;
-            if AT_ONCE < 4 || breaks == 0 {
-                break;
-            }
-        }
-        fields += separators.count_ones();
-    }
 }

@@ -93,26 +93,28 @@ impl Classifier {
     #[inline(always)]
     fn unquoted<S: Simd, const CR: bool>(&mut self, simd: S, chunks: &[[u8; 64]], masks: &mut Masks) -> bool {
         let [delimiter, quote] = self.marks(simd);
-        let (mut others, mut after_cr, mut any_cr, mut last) = (delimiter.simd_eq(quote), self.after_cr, 0, 0);
+        // A byte of `nearest` is zero once there has been a byte that this way cannot take.
+        let (mut nearest, mut after_cr, mut any_cr) = (u8x64::splat(simd, 1), self.after_cr, 0);
         for ((separators, breaks), chunk) in masks.separators.iter_mut().zip(&mut masks.breaks).zip(chunks) {
             let bytes = u8x64::load_array_ref(simd, chunk);
             let (lf, delimiters) = (bytes.simd_eq(b'\n').to_bitmask(), bytes.simd_eq(delimiter).to_bitmask());
-            others |= bytes.simd_eq(quote);
+            nearest = nearest.min(bytes ^ quote);
             if CR {
                 let cr = bytes.simd_eq(b'\r').to_bitmask();
                 *breaks = cr | lf & !(cr << 1 | after_cr);
                 (after_cr, any_cr) = (cr >> 63, any_cr | cr);
             } else {
-                others |= bytes.simd_eq(b'\r');
+                nearest = nearest.min(bytes ^ b'\r');
                 *breaks = lf;
             }
             *separators = delimiters | *breaks;
-            last = *separators | lf;
         }
-        if others.any_true() {
+        if nearest.simd_eq(0).to_bitmask() != 0 {
             return false;
         }
-        (self.after_cr, self.after_separator, self.has_rarities) = (after_cr, last >> 63, false);
+        let is_mark = |chunk: &[u8; 64]| [self.punctuation.delimiter, b'\n', b'\r'].contains(&chunk[63]);
+        (self.after_cr, self.after_separator, self.has_rarities) =
+            (after_cr, chunks.last().is_some_and(is_mark).into(), false);
         self.latest = Seen { cr: any_cr != 0, quotes: false, bare: true };
         true
     }

@@ -28,6 +28,7 @@ mod masks;
 mod numbers;
 mod padding;
 mod positions;
+mod rows;
 mod span;
 mod stops;
 mod utf8;

@@ -30,22 +30,15 @@ const CHUNK_ROOM: usize = 64 + 8;
 
 pub(super) const POSITIONS_ROOM: usize = 64 * ROUND + CHUNK_ROOM;
 
-/// The bits in all the masks, and in the fullest.
-#[inline(always)]
-pub(super) fn count_bits(masks: &[u64]) -> (usize, u32) {
-    let (mut all, mut most) = (0, 0);
-    for mask in masks {
-        (all, most) = (all + mask.count_ones(), most.max(mask.count_ones()));
-    }
-    (all as usize, most)
-}
-
 /// Writes the positions of the set bits of up to a round of masks, and returns their number.
 /// Every chunk is written as if it were the fullest, so that no branch depends on one chunk.
 /// Meanwhile as much text is fetched into the cache, from `upcoming` on.
 #[inline(always)]
 pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) -> usize {
-    let (count, most) = count_bits(masks);
+    let (mut count, mut most) = (0, 0);
+    for mask in masks {
+        (count, most) = (count + mask.count_ones(), most.max(mask.count_ones()));
+    }
     match most {
         0 => {}
         1..=2 => write_by_counting::<2>(masks, positions, upcoming),
@@ -54,7 +47,7 @@ pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [
         7..=8 => write_by_counting::<8>(masks, positions, upcoming),
         _ => write_by_table(simd, masks, positions, upcoming),
     }
-    count
+    count as usize
 }
 
 /// For chunks of at most `MOST` bits.

@@ -173,7 +173,7 @@ impl Naming {
         out: &mut Output,
     ) -> (usize, Result<()>) {
         /// Few enough that a new tag is soon among those that are found at once.
-        const AT_ONCE: usize = 96;
+        const AT_ONCE: usize = 128;
         let mut next = wanted.start;
         while next < wanted.end {
             if next >= found.len() {

@@ -101,7 +101,7 @@ impl TablePlan {
 #[derive(Clone)]
 struct Body {
     heading: Arc<Heading>,
-    repeats: Option<Repeats>,
+    repeats: Option<Arc<Repeats>>,
 }
 
 /// Gives each row of a file its kind.
@@ -179,7 +179,7 @@ impl Table {
     fn open(&mut self, data_width: usize) -> Result<()> {
         let mut heading = std::mem::take(&mut self.opening).close(&self.plan, data_width)?;
         heading.is_sheet = self.sheet_row.is_some();
-        let repeats = self.plan.for_samples.then(|| Repeats::new(&heading));
+        let repeats = self.plan.for_samples.then(|| Arc::new(Repeats::new(&heading)));
         self.body = Some(Body { heading: Arc::new(heading), repeats });
         Ok(())
     }

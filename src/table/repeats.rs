@@ -11,10 +11,10 @@ use crate::{
     texts::Texts,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Repeats {
     /// By the first byte of a cell, a bit for each length of cell that needs a closer look.
-    suspects: Box<[u64; 256]>,
+    suspects: [u64; 256],
     /// The header row that stands for the whole header.
     names_row: Option<usize>,
     /// Made when a row first needs a closer look.
@@ -32,7 +32,7 @@ impl Repeats {
         let names_row = rows.iter().rposition(|(role, _)| *role == HeaderRole::Name);
         let names_row = names_row
             .or_else(|| rows.iter().position(|(role, _)| matches!(role, HeaderRole::Group | HeaderRole::Suffix)));
-        let mut suspects = Box::new([0; 256]);
+        let mut suspects = [0; 256];
         // White space of any kind, or a byte-order mark.
         for first in (0..=b' ').chain([0xC2, 0xE1, 0xE2, 0xE3, 0xEF]) {
             suspects[usize::from(first)] = u64::MAX;

@@ -24,9 +24,13 @@ impl Table {
         };
         let width = plan.checks_width.then_some(heading.columns.len());
         let rules =
-            Rules { width, ragged: plan.ragged, blank_is_record: self.blank_is_record(), repeats: repeats.as_ref() };
+            Rules { width, ragged: plan.ragged, blank_is_record: self.blank_is_record(), repeats: repeats.as_deref() };
+        let mut glances = 0_u32;
         loop {
-            let count = rules.count_plain(Block::new(text, index).part(positions.clone()));
+            // Where row after row needs a glance, the quicker test is seldom tried.
+            let rest = Block::new(text, index).part(positions.clone());
+            let count = if glances < 2 || glances.is_multiple_of(32) { rules.count_plain(rest) } else { 0 };
+            glances = if count > 1 { 1 } else { glances + 1 };
             self.counts.rows += count as u64;
             let position = positions.start + count;
             let row = (position < positions.end).then(|| Block::new(text, index).row(position));
@@ -40,7 +44,7 @@ impl Table {
 
 impl Rules<'_> {
     /// The number of rows from the first on that are data just as they are.
-    #[inline(always)]
+    #[inline(never)]
     fn count_plain(&self, rows: Block<'_>) -> usize {
         let text = rows.text.as_bytes();
         match self.repeats {
