@@ -1,6 +1,6 @@
 //! A block of rows: what the tokenizer or a workbook makes, and what tables, layouts and schemas consume.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::{
     Error,
@@ -9,6 +9,8 @@ use crate::{
 
 /// Set in the bounds of a cell whose text is in the arena.
 const IN_ARENA: usize = 1 << 31;
+
+pub(crate) const ANY_WIDTH: RangeInclusive<usize> = 0..=usize::MAX;
 
 /// The cell that holds null. It is empty, as samples take it.
 pub(crate) const NULL: Span = Span::new(u32::MAX as usize, u32::MAX as usize);
@@ -158,12 +160,14 @@ impl<'b> Block<'b> {
         self.rows.iter().map(move |row| self.view(row))
     }
 
-    /// The number of rows from the first on that are data, have the `width` if there is one, and whose first cells pass.
+    /// The number of rows from the first on that are data of one of these widths, and whose first cells pass.
     #[inline(always)]
-    pub fn count_data(&self, width: Option<usize>, passes: impl Fn(Option<&Span>) -> bool) -> usize {
-        let (cells, (width, mask)) = (&self.index.cells[..], width.map_or((0, 0), |width| (width as u32, u32::MAX)));
+    pub fn count_data(&self, widths: RangeInclusive<usize>, passes: impl Fn(Option<&Span>) -> bool) -> usize {
+        let (cells, least, spread) = (&self.index.cells[..], *widths.start(), widths.end() - widths.start());
         let is_other = |row: &Row| {
-            row.kind != RowKind::Data || row.cell_count & mask != width || !passes(cells.get(row.first_cell as usize))
+            row.kind != RowKind::Data
+                || (row.cell_count as usize).wrapping_sub(least) > spread
+                || !passes(cells.get(row.first_cell as usize))
         };
         self.rows.iter().position(is_other).unwrap_or(self.len())
     }
@@ -199,13 +203,12 @@ impl<'b> Block<'b> {
         self.rows.iter().map(move |row| (row.cell_count as usize, &cells[row.first_cell as usize..]))
     }
 
-    /// A cell that its row lacks is empty.
+    /// For rows that all have this column.
     #[inline(always)]
     pub fn column(self, column: usize) -> impl ExactSizeIterator<Item = Span> {
-        let (cells, column) = (&self.index.cells[..], column.min(u32::MAX as usize));
-        self.rows.iter().map(move |row| {
-            if column < row.cell_count as usize { cells[row.first_cell as usize + column] } else { Span::EMPTY }
-        })
+        debug_assert!(self.rows().all(|row| column < row.len()));
+        let cells = self.index.cells.get(column..).unwrap_or_default();
+        self.rows.iter().map(move |row| cells[row.first_cell as usize])
     }
 
     /// Where the rows' cells are among those of the index.

@@ -40,6 +40,8 @@ pub(super) struct Binding {
     pub is_uniform: bool,
     /// Whether they have the row's very time, and the row's flag or the ones beside them.
     pub takes_runs: bool,
+    /// The least width of the rows of a run: they have all the columns that are read down the rows.
+    pub run_width: usize,
     pub quality: Option<usize>,
     pub time: TimeCells,
     pub lane: usize,
@@ -118,6 +120,13 @@ impl Binding {
 
         let templates = plan.tags.templates.bind(|template| file.bind(template, &columns))?;
         let has_named_flags = plan.values.all().any(|rule| rule.quality.is_some());
+        let read_down = values.iter().copied().filter(|_| values.len() == 1 || has_beside);
+        let read_down = read_down.chain(beside.iter().filter_map(|beside| beside.quality)).chain(quality);
+        let read_down = read_down
+            .chain(tag_column)
+            .chain(type_column)
+            .chain(templates.all().flat_map(Template::holes).filter_map(Cell::own));
+        let run_width = read_down.chain(time.last_column_read_down()).max().map_or(0, |last| last + 1);
         let naming = Naming::new(columns.clone(), sources, (tag_column, type_column), templates);
         Ok(Self {
             values: values.iter().map(|&column| column as u32).collect(),
@@ -140,6 +149,7 @@ impl Binding {
             step,
             ranges,
             naming,
+            run_width,
         })
     }
 }

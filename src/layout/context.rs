@@ -19,6 +19,12 @@ pub(super) enum Cell {
     Name,
 }
 
+impl Cell {
+    pub fn own(&self) -> Option<usize> {
+        if let Self::Own(column) = *self { Some(column) } else { None }
+    }
+}
+
 pub(super) struct FileContext<'f> {
     pub name: Option<&'f str>,
     pub heading: &'f Heading,

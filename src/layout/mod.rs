@@ -115,12 +115,14 @@ impl Converter {
         let section = &mut self.sections[0];
         section.bind(heading.columns.len(), || heading.columns.clone(), &file, out)?;
         let (mut position, mut picked, mut kept) = (0, Ok(()), std::mem::take(&mut self.kept_rows));
-        let mut count = block.count_data(None, |_| true);
+        let widths = section.bindings[0].run_width..=usize::MAX;
+        let mut count = block.count_data(widths.clone(), |_| true);
         // Blank lines between the rows would cut every run short.
         let block = if count < block.len() { block.without_passed(&mut kept) } else { block };
         while position < block.len() && picked.is_ok() {
             let rows = Rows { block, family: None, headers: &self.headers.1 };
-            count += block.part(position + count..block.len()).count_data(None, |_| true);
+            count += block.part(position + count..block.len()).count_data(widths.clone(), |_| true);
+            count = count.max((block.row(position).kind() == RowKind::Data).into());
             picked = match count {
                 0 => pass(Some(section), &rows.at(position), out)
                     .map(|is_header| count_header(&mut self.headers, is_header))

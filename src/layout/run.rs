@@ -31,6 +31,7 @@ const UNUSUAL_TIME: i64 = i64::MIN;
 
 impl Section {
     /// Picks the values of rows of data that have the current binding and, in a hierarchy, one parent.
+    /// If the first is as wide as a run needs, all must be.
     /// An error ends the read, and comes with the position of its row.
     pub fn pick_run(
         &mut self,
@@ -39,7 +40,7 @@ impl Section {
         out: &mut Output,
     ) -> Result<(), (usize, Error)> {
         let blame = |position: usize| move |error: Error| (position, error.at_line(rows.block.row(position).line()));
-        if !self.bindings[0].takes_runs {
+        if !self.bindings[0].takes_runs || rows.block.row(positions.start).len() < self.bindings[0].run_width {
             return positions
                 .into_iter()
                 .try_for_each(|position| self.pick(&rows.at(position), None, out).map_err(blame(position)));
@@ -134,7 +135,8 @@ impl Section {
         let values = binding.values.iter().zip(&binding.beside);
         for ((&column, beside), qualities) in values.zip(run.value_qualities.chunks_mut(rows.len())) {
             // The flag of a value that is not there counts for nothing.
-            let cells = rows.column(column as usize).zip(rows.column(beside.quality.unwrap_or(usize::MAX)));
+            let Some(flag_column) = beside.quality else { continue };
+            let cells = rows.column(column as usize).zip(rows.column(flag_column));
             let cells =
                 cells.map(|(value, flag)| if value.is_empty() && !binding.keeps_empty { Span::EMPTY } else { flag });
             read_flags(flags, rows, cells, qualities);

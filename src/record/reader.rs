@@ -8,7 +8,12 @@ use std::{
 use serde::de::DeserializeOwned;
 
 use super::{Files, Progress, Record, RecordParser, Trees, tree::TreePlan, view::Shared};
-use crate::{Error, Result, Summary, block::RowKind, source::Input, spec::Column};
+use crate::{
+    Error, Result, Summary,
+    block::{ANY_WIDTH, RowKind},
+    source::Input,
+    spec::Column,
+};
 
 /// One read of records. `'a` is a slice's lifetime and `R` a stream's type.
 ///
@@ -60,7 +65,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
                 let block = scanner.block();
                 while self.next < block.len() {
                     let rest = block.part(self.next..block.len());
-                    self.stop = self.next + rest.count_data(None, |_| true);
+                    self.stop = self.next + rest.count_data(ANY_WIDTH, |_| true);
                     if self.stop > self.next {
                         return Ok(());
                     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Body, Table, count_of, repeats::Repeats};
-use crate::block::{Block, Index, RowKind, RowRef, Tally};
+use crate::block::{ANY_WIDTH, Block, Index, RowKind, RowRef, Tally};
 
 /// What a usual row is measured by.
 struct Rules<'r> {
@@ -46,12 +46,12 @@ impl Rules<'_> {
     /// The number of rows from the first on that are data just as they are.
     #[inline(never)]
     fn count_plain(&self, rows: Block<'_>) -> usize {
-        let text = rows.text.as_bytes();
+        let (text, widths) = (rows.text.as_bytes(), self.width.map_or(ANY_WIDTH, |width| width..=width));
         match self.repeats {
             Some(repeats) => {
-                rows.count_data(self.width, |first| first.is_some_and(|&first| !repeats.suspects(text, first)))
+                rows.count_data(widths, |first| first.is_some_and(|&first| !repeats.suspects(text, first)))
             }
-            None => rows.count_data(self.width, |_| true),
+            None => rows.count_data(widths, |_| true),
         }
     }
 

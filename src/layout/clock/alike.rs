@@ -10,6 +10,13 @@ use crate::{
     timestamp::{Likeness, Window, plain_amount},
 };
 
+impl TimeCells {
+    /// The last column that [`Clock::read_alike`] needs in every row.
+    pub fn last_column_read_down(&self) -> Option<usize> {
+        self.neighbours.map(|(left, _)| left + 1).or(self.first_column)
+    }
+}
+
 impl Clock {
     /// Writes the instants of such rows, from the first on, with the shift added. Returns how many.
     #[inline(always)]

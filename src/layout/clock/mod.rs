@@ -122,9 +122,8 @@ impl Clock {
                 TimeSource::Counted { start: bind(start)?, count }
             }
         };
-        let own = |cell: &Cell| if let Cell::Own(column) = cell { Some(*column) } else { None };
         let (lone_column, first_column) = match &source {
-            TimeSource::Text(text) => (text.lone_hole().and_then(own), text.holes().find_map(own)),
+            TimeSource::Text(text) => (text.lone_hole().and_then(Cell::own), text.holes().find_map(Cell::own)),
             TimeSource::Counted { count: Count::Elapsed(column, _) | Count::Delta(column, _), .. } => {
                 (None, Some(*column))
             }
@@ -132,7 +131,7 @@ impl Clock {
         };
         let pair = if let TimeSource::Text(text) = &source { text.joined_pair() } else { None };
         let neighbours =
-            pair.and_then(|(left, joint, right)| (own(left)? + 1 == own(right)?).then_some((own(left)?, joint)));
+            pair.and_then(|(left, joint, right)| (left.own()? + 1 == right.own()?).then_some((left.own()?, joint)));
         let zoning = match &plan.zone {
             Zoning::Fixed(zone) => Zoning::Fixed(zone.clone()),
             Zoning::ByRow(zone) => Zoning::new(Some(bind(zone)?), &self.rules)
