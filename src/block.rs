@@ -416,6 +416,11 @@ pub(crate) fn trim(text: &str) -> &str {
     }
 }
 
+/// Whether this can be the last byte of white space.
+pub(crate) const fn may_end_space(byte: u8) -> bool {
+    matches!(byte, 0..=b' ' | 0x80..=0x8A | 0x9F | 0xA0 | 0xA8 | 0xA9 | 0xAF)
+}
+
 /// Rows that own their text, for as long as something later decides about them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HeldRows {

@@ -157,3 +157,25 @@ pub(crate) fn plain_digits(text: &[u8]) -> Option<u64> {
     }
     (faults & 0x8080_8080_8080_8080 == 0).then_some(number)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Decimal, Rounding, plain_product};
+
+    #[test]
+    fn a_plain_product_is_the_exact_one() {
+        let (mut random, mut plain) = (fastrand::Rng::with_seed(4), 0);
+        for _ in 0..20_000 {
+            let text: String =
+                (0..random.usize(..24)).filter_map(|_| random.choice(*b"0123456789905599.,")).map(char::from).collect();
+            let unit = random.choice([1, 1000, 86_400_000, 1_000_000_000, 3_600_000_000_000]).unwrap();
+            for rounding in [Rounding::Down, Rounding::HalfUp] {
+                let Some(product) = plain_product(text.as_bytes(), b',', |_| Some(unit), rounding) else { continue };
+                let exact = Decimal::parse(&text, b',').and_then(|number| number.times(Decimal::new(unit.into(), 0)));
+                assert_eq!(exact.and_then(|exact| exact.integer(rounding)), Some(product.into()), "{text} {unit}");
+                plain += 1;
+            }
+        }
+        assert!(plain > 5000, "{plain}");
+    }
+}

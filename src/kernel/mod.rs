@@ -54,7 +54,8 @@ pub(crate) enum Backend {
     Neon(fearless_simd::Neon),
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
     Baseline(Level),
-    /// No kernels: the state machine over `memchr` finds every field, and `fast-float2` reads every number.
+    /// No kernels and no quick ways: the state machine over `memchr` finds every field, each row and cell is taken
+    /// alone, and `fast-float2` reads every number. Tests compare the others with it.
     Reference,
 }
 
@@ -79,6 +80,11 @@ impl Backend {
             return fearless_simd::Simd::vectorize(simd, loops);
         }
         loops()
+    }
+
+    #[inline]
+    pub fn is_reference(self) -> bool {
+        matches!(self, Self::Reference)
     }
 
     pub fn fastest() -> Self {

@@ -150,7 +150,10 @@ impl Naming {
             Some(column) => {
                 let (name, tags) = (trim(row.row.cell(column)), out.registry.table.len());
                 // While every tag is named as its key is, a new key has a new tag.
-                let is_verbatim = name.len() == len && plan.tags.keeps_names() && self.type_column.is_none();
+                let is_verbatim = name.len() == len
+                    && plan.tags.keeps_names()
+                    && self.type_column.is_none()
+                    && !out.backend.is_reference();
                 let first = self.add_named_slot(plan, name, is_verbatim && self.verbatim_keys == tags, row, out)?;
                 self.verbatim_keys += usize::from(is_verbatim && out.registry.table.len() > tags);
                 first

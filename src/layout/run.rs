@@ -40,7 +40,8 @@ impl Section {
         out: &mut Output,
     ) -> Result<(), (usize, Error)> {
         let blame = |position: usize| move |error: Error| (position, error.at_line(rows.block.row(position).line()));
-        if !self.bindings[0].takes_runs || rows.block.row(positions.start).len() < self.bindings[0].run_width {
+        let is_wide_enough = rows.block.row(positions.start).len() >= self.bindings[0].run_width;
+        if !self.bindings[0].takes_runs || !is_wide_enough || out.backend.is_reference() {
             return positions
                 .into_iter()
                 .try_for_each(|position| self.pick(&rows.at(position), None, out).map_err(blame(position)));

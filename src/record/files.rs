@@ -46,7 +46,7 @@ pub(crate) struct Files<'a, R: Read> {
     /// The current file's name.
     pub name: Option<Arc<str>>,
     pub scanner: Option<Scanner<'a>>,
-    pub backend: Backend,
+    backend: Backend,
     in_file: bool,
     has_ended: bool,
     /// The counts of earlier files, and those of the caller.

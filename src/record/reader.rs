@@ -82,7 +82,7 @@ impl<'a, R: Read> RecordReader<'a, R> {
             }
             (self.next, self.stop) = (0, 0);
             if let Some(scanner) = &mut self.files.scanner {
-                scanner.measure_cells(self.files.backend);
+                scanner.measure_cells();
                 self.shared.floats.begin_block(scanner.block());
             }
             progress.map_err(|error| self.files.report(error))?;

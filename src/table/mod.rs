@@ -17,6 +17,7 @@ pub(crate) use scanner::{Scanner, Step};
 use crate::{
     Error, ErrorKind, Result, Summary,
     block::{Block, Index, RowKind, RowRef, Tally},
+    kernel::Backend,
     pattern::Pattern,
     spec::{self, Bounds, Header, HeaderRole, Names},
     token::Grammar,
@@ -128,10 +129,13 @@ impl Table {
         text: &str,
         index: &mut Index,
         positions: std::ops::Range<usize>,
+        backend: Backend,
     ) -> Result<(), (usize, Error)> {
         let mut position = positions.start;
         while position < positions.end {
-            position = self.take_usual(text, index, position..positions.end);
+            if !backend.is_reference() {
+                position = self.take_usual(text, index, position..positions.end);
+            }
             if position < positions.end {
                 let line = index.rows[position].line;
                 self.examine(text, index, position).map_err(|error| (position, error.at_line(line)))?;

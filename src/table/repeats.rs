@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::Heading;
 use crate::{
     Error, ErrorKind, Result,
-    block::{RowKind, RowRef, Tally},
+    block::{RowKind, RowRef, Tally, may_end_space},
     kernel::Span,
     spec::HeaderRole,
     texts::Texts,
@@ -46,8 +46,17 @@ impl Repeats {
     /// False if the cell shows its row to be neither empty nor a header. One that is not in `text` shows nothing.
     #[inline(always)]
     pub fn suspects(&self, text: &[u8], cell: Span) -> bool {
+        /// By last byte, all the lengths if the cell may be shorter once it is trimmed.
+        static PADDED: [u64; 256] = {
+            let (mut lengths, mut last) = ([0; 256], 0);
+            while last < 256 {
+                lengths[last] = if may_end_space(last as u8) { u64::MAX } else { 0 };
+                last += 1;
+            }
+            lengths
+        };
         let Some(cell @ &[first, ..]) = cell.bytes(text) else { return true };
-        self.suspects[usize::from(first)] >> (cell.len() % 64) & 1 != 0 || cell.ends_with(b" ")
+        self.suspects[usize::from(first)] & (1 << (cell.len() % 64) | PADDED[usize::from(cell[cell.len() - 1])]) != 0
     }
 
     /// What the row is if it is not ordinary data: `Empty`, the `Header`, or another header row to be `Passed`.

@@ -92,9 +92,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// Makes [`RowRef::all_bytes`] faster for the rows of that block.
-    pub fn measure_cells(&mut self, backend: Backend) {
+    pub fn measure_cells(&mut self) {
         if let (None, Inlet::Text(feed)) = (&self.queue, &self.inlet) {
-            self.index.cells.measure(backend, feed.text());
+            self.index.cells.measure(self.tokenizer.backend, feed.text());
         }
     }
 
@@ -178,7 +178,7 @@ impl<'a> Scanner<'a> {
                 (None, Inlet::Sheet { .. }) => continue,
             };
             self.current = positions.clone();
-            if let Err((position, failure)) = self.table.classify(text, index, positions) {
+            if let Err((position, failure)) = self.table.classify(text, index, positions, self.tokenizer.backend) {
                 self.uncount_tokens(position + 1..self.current.end);
                 (self.current.end, self.failure) = (position, Some(failure));
             }

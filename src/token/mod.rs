@@ -41,7 +41,7 @@ struct Carry {
 pub(crate) struct Tokenizer {
     pub grammar: Arc<Grammar>,
     bounds: Bounds,
-    backend: Backend,
+    pub backend: Backend,
     indexable: Option<Punctuation>,
     field_ends: FieldEnds,
     /// Storage for the machine's copy of a field, and for its stops.
@@ -67,7 +67,7 @@ pub(crate) struct Tokenizer {
 impl Tokenizer {
     pub fn new(grammar: Arc<Grammar>, bounds: Bounds, backend: Backend) -> Self {
         Self {
-            indexable: grammar.indexable().filter(|_| !matches!(backend, Backend::Reference)),
+            indexable: grammar.indexable().filter(|_| !backend.is_reference()),
             grammar,
             bounds,
             backend,

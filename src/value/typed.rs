@@ -1,7 +1,11 @@
 //! A cell's text as a value of some type.
 
 use super::{Marks, is_default_marker, is_number};
-use crate::{Error, ErrorKind, Result, Value, ValueKind, block::trim, spec::ValueType};
+use crate::{
+    Error, ErrorKind, Result, Value, ValueKind,
+    block::{may_end_space, trim},
+    spec::ValueType,
+};
 
 /// The names that a `type` cell may hold. `I4` has four bytes, so `I8` has 64 bits.
 const TYPE_NAMES: [(&[&str], ValueType); 12] = [
@@ -56,8 +60,7 @@ pub(crate) fn is_surely_word(text: &[u8]) -> bool {
                 b'a'..=b'z' | b'A'..=b'Z' | 0xC3..=0xE0 | 0xE4.. => 0,
                 _ => u8::MAX,
             };
-            let may_end_space = matches!(byte, 0..=b' ' | 0x80..=0x8A | 0x9F | 0xA0 | 0xA8 | 0xA9 | 0xAF);
-            doubtful[1][byte as usize] = if may_end_space { u8::MAX } else { 0 };
+            doubtful[1][byte as usize] = if may_end_space(byte) { u8::MAX } else { 0 };
             byte += 1;
         }
         doubtful

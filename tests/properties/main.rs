@@ -2,6 +2,7 @@
 
 mod numbers;
 mod samples;
+mod shapes;
 mod times;
 mod tokens;
 

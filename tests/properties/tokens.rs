@@ -12,6 +12,10 @@ type Item = Result<(u64, Fields), String>;
 fn all(mut reader: RecordReader<'_, impl Read>) -> (Vec<Item>, csv_series::Summary) {
     let mut items = Vec::new();
     while let Some(record) = reader.next_record() {
+        if let Ok(record) = &record {
+            let texts = record.fields().map(|field| field.unwrap_or_default().as_bytes());
+            assert!(record.bytes().zip(texts).all(|(bytes, text)| bytes == text), "{record:?}");
+        }
         items.push(
             record
                 .map(|record| (record.line(), record.fields().map(|field| field.map(String::from)).collect()))
@@ -122,6 +126,42 @@ fn any_text_reads_the_same_on_every_back_end_and_in_any_chunks() {
                 "{spec} {:?}",
                 String::from_utf8_lossy(&text)
             );
+        }
+    }
+}
+
+#[test]
+fn long_text_with_a_few_odd_quotes_reads_the_same_with_the_index_and_without() {
+    const DIALECTS: [&str; 5] = [
+        r#""default""#,
+        r#""excel""#,
+        r#"{"delimiter": ",", "trim": true}"#,
+        r##"{"delimiter": ",", "comment": "#"}"##,
+        r#"{"delimiter": [",", "::"], "null": "N"}"#,
+    ];
+    const ODD: [&str; 10] = ["3\"", "a\"\"b\"", "\"a\"b", "\"", " \"a\" ", "#\"", "\"\"\"\"", "\n", ",", "\r"];
+    let mut random = Rng::with_seed(7);
+    for round in 0..300 {
+        let (odd, quoted, width) = (random.f32().powi(6), random.f32().powi(2), random.usize(1..9));
+        let (end, mut text) = (random.choice(["\n", "\r\n"]).unwrap(), String::new());
+        for column in 0..random.usize(..1500) {
+            text += &match random.f32() {
+                chance if chance < odd => random.choice(ODD).unwrap().to_owned(),
+                chance if chance < odd + quoted => {
+                    format!("\"{}\"", pieces(&mut random, &["xx", "yyyyy", ",", "\"\"", "\n", "\r\n", "水"], 5))
+                }
+                _ => pieces(&mut random, &["1", "N", " ", "::", "abcdefghijklmnopqrstuvwxyz"], 3),
+            };
+            text += if column % width == width - 1 { end } else { "," };
+        }
+        let limits = if round % 7 == 0 { r#"{"record_bytes": 200, "field_bytes": 70}"# } else { "{}" };
+        let spec = format!(r#"{{"dialect": {}, "limits": {limits}}}"#, DIALECTS[round % DIALECTS.len()]);
+        let parsers = record_parser(&spec).on_each_backend();
+        let expected = all(parsers.last().unwrap().slice(text.as_bytes()));
+        for parser in &parsers {
+            assert_eq!(all(parser.slice(text.as_bytes())), expected, "{spec} {text:?}");
+            let stream = Chunked { bytes: text.as_bytes(), sizes: || random.usize(1..3000) };
+            assert_eq!(all(parser.read(stream)), expected, "{spec} {text:?}");
         }
     }
 }

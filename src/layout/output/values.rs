@@ -56,7 +56,12 @@ impl Output {
         let (first, end, mut whereabouts) = (self.settled, self.batch.len, Whereabouts::default());
         self.removed.clear();
         self.read_numbers(block);
-        if self.slots.are_all_floats() {
+        if self.backend.is_reference() {
+            for sample in first..end {
+                self.slots.missing = None;
+                self.settle_cell(sample, block, &mut whereabouts);
+            }
+        } else if self.slots.are_all_floats() {
             for position in 0..self.numbers.rejected.len() {
                 self.settle_cell(first + self.numbers.rejected[position] as usize, block, &mut whereabouts);
             }
