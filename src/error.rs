@@ -174,10 +174,7 @@ impl Error {
     }
 
     pub(crate) fn showing(mut self, text: &str) -> Self {
-        self.0.found = Some(match text.char_indices().nth(SHOWN_CHARACTERS) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text.to_owned(),
-        });
+        self.0.found = Some(shortened(text));
         self
     }
 
@@ -255,6 +252,14 @@ impl Serialize for Error {
         map.serialize_entry("kind", &self.kind())?;
         map.serialize_entry("message", &self.to_string())?;
         map.end()
+    }
+}
+
+/// The start of a text, as much as a message should show.
+pub(crate) fn shortened(text: &str) -> String {
+    match text.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
     }
 }
 

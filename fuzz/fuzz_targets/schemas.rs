@@ -6,7 +6,7 @@
 use std::io::Read;
 
 use csv_series::{
-    Batch, Error, ErrorKind, Summary,
+    Batch, Error, ErrorKind,
     atsd::{Command, Schema, SchemaReader, Settings},
 };
 use csv_series_fuzz::{Chance, Transcript, assert_same, split_line};
@@ -28,12 +28,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if is_cut_by_limit(&expected) {
         return;
     }
-    let agrees = |mut other: Transcript<String>, way| {
-        if expected.has_ended() {
-            // Rows are counted as they are scanned, which is ahead of the error.
-            let Summary { samples, errors, .. } = std::mem::replace(&mut other.summary, expected.summary);
-            assert_eq!((expected.summary.samples, expected.summary.errors), (samples, errors), "{way}");
-        }
+    let agrees = |other: Transcript<String>, way| {
         if !is_cut_by_limit(&other) {
             expected.assert_same(&other, way);
         }

@@ -34,7 +34,14 @@ pub struct SchemaReader<'a, R: Read = Empty> {
 impl<'a, R: Read> SchemaReader<'a, R> {
     pub(super) fn new(plan: &Arc<Plan>, input: Input<'a, R>) -> Self {
         let files = Files::new(plan.records.clone(), input, Backend::fastest());
-        let engine = Engine { files, plan: plan.clone(), file: None, out: Output::new(plan), has_ended: false };
+        let engine = Engine {
+            files,
+            plan: plan.clone(),
+            file: None,
+            out: Output::new(plan),
+            open_rows: Vec::new(),
+            has_ended: false,
+        };
         Self { engine, outlet: Outlet::default() }
     }
 
@@ -110,6 +117,8 @@ struct Engine<'a, R: Read> {
     plan: Arc<Plan>,
     file: Option<File>,
     out: Output,
+    /// The rows that may still give an error after their block: the line of each, and the counts as far as it.
+    open_rows: Vec<(u64, Summary)>,
     has_ended: bool,
 }
 
@@ -129,6 +138,10 @@ impl<R: Read> Engine<'_, R> {
         self.out.batch.clear();
         (batch.tags, self.out.record_bytes) = (self.out.registry.table.clone(), 0);
         self.settle_errors(batch);
+        if self.file.is_none() {
+            self.open_rows.clear();
+        }
+        self.open_rows.drain(..self.open_rows.len().saturating_sub(1));
         true
     }
 
@@ -138,8 +151,18 @@ impl<R: Read> Engine<'_, R> {
             (Ok(Progress::Rows), Some(scanner)) => {
                 let file = self.file.get_or_insert_with(|| File::new(plan, self.files.name.as_deref()));
                 file.block(plan, scanner.block(), out);
+                let open = if out.folds.waiting() > 0 { usize::MAX } else { file.waiting.is_some().into() };
+                if open > 0 {
+                    let numbered = scanner
+                        .counts_back()
+                        .filter_map(|(row, counts)| Some((row.filter(has_number)?.line(), counts)));
+                    let known = self.open_rows.len();
+                    self.open_rows.extend(numbered.take(open));
+                    self.open_rows[known..].reverse();
+                }
                 if out.folds.waiting() > 0
-                    && out.batch.held_bytes() + out.folds.waiting() * 320 > plan.records.bounds.held_bytes
+                    && out.batch.held_bytes() + out.folds.waiting() * 320 + size_of_val(&self.open_rows[..])
+                        > plan.records.bounds.held_bytes
                 {
                     out.batch
                         .errors
@@ -174,11 +197,17 @@ impl<R: Read> Engine<'_, R> {
             let mut error =
                 in_own_keys(if self.plan.settings.ignore_line_errors { error } else { error.ending_read() });
             error.locate(self.files.name.as_ref(), counts.samples);
-            let ends_read = error.ends_read();
+            let (ends_read, line) = (error.ends_read(), error.line());
             batch.errors.push((place, error));
             counts.errors += 1;
             if ends_read {
                 (batch.len, self.has_ended) = (place, true);
+                if let Some((scanner, line)) = self.files.scanner.as_mut().zip(line) {
+                    match self.open_rows.iter().find(|&&(open, _)| open == line) {
+                        Some(&(_, counts)) => scanner.end_with_counts(counts),
+                        None => scanner.uncount_after(line),
+                    }
+                }
                 break;
             }
         }

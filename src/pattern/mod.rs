@@ -9,7 +9,7 @@ use plain::Plain;
 use regex_lite::{Captures, Regex};
 use translate::{Alphabet, translate};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, error::shortened};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
@@ -25,7 +25,9 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// `key` is the pattern's path in the spec, for errors.
     pub fn new(key: &str, source: &str) -> Result<Self> {
-        let refuse = |problem: String| Error::spec(key, format_args!("the regex {source:?} cannot be used: {problem}"));
+        let refuse = |problem: String| {
+            Error::spec(key, format_args!("the regex {:?} cannot be used: {problem}", shortened(source)))
+        };
         let (text, has_word_boundary) = translate(source, Alphabet::Ascii).map_err(refuse)?;
         let ascii = Regex::new(&text).map_err(|error| refuse(error.to_string()))?;
         let plain = Plain::alternatives(source);

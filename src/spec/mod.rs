@@ -76,7 +76,10 @@ pub use tags::{Tags, Unmapped};
 pub use values::{Literal, QualityFlags, QualityName, QualityScheme, ValueType, Values};
 
 pub use self::time::{DateOrder, Epoch, Fold, Format, Gap, Interval, Stamp, Time, TimeUnit};
-use crate::{Error, ErrorKind, Result, error::nearest};
+use crate::{
+    Error, ErrorKind, Result,
+    error::{nearest, shortened},
+};
 
 section! {
     /// The description of a file. `Spec::default()` reads an ordinary one.
@@ -193,12 +196,16 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
 pub(crate) fn explain(path: &str, message: &str) -> Error {
+    // The path into JSON that is nested too deeply would bury the reason.
+    let path = &if path.len() > 200 { shortened(path) } else { path.into() };
     let mut quoted = message.split('`').skip(1).step_by(2);
     let suggestion =
         quoted.next().filter(|_| message.starts_with("unknown field")).and_then(|key| nearest(key, quoted));
     match suggestion {
         Some(known) => Error::spec(path, format_args!("unknown key; the nearest known key is `{known}`")),
-        None if matches!(path, "." | "?") => Error::fatal(ErrorKind::Spec, format!("the JSON is not valid: {message}")),
+        None if matches!(&**path, "." | "?") => {
+            Error::fatal(ErrorKind::Spec, format!("the JSON is not valid: {message}"))
+        }
         None => Error::spec(path, message),
     }
 }

@@ -127,28 +127,41 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// For each of the block's rows, the last first, and then for none: the counts of a read that ends with that row.
+    pub fn counts_back(&self) -> impl Iterator<Item = (Option<RowRef<'_>>, Summary)> {
+        let waiting = self.queue.as_ref().map_or(0..0, |queue| queue.released..queue.rows.len());
+        let multi_line = self.tokenizer.multi_line.saturating_sub(self.count_multi_line(waiting));
+        let mut counts = Summary { multi_line, ..self.table.counts };
+        self.current.clone().rev().map(Some).chain([None]).map(move |position| {
+            let Some(position) = position else { return (None, counts) };
+            let (row, through) = (self.held().row(position), counts);
+            let count = count_of(&mut counts, row.kind());
+            *count = count.saturating_sub(1);
+            counts.multi_line = counts.multi_line.saturating_sub(self.count_multi_line(position..position + 1));
+            (Some(row), through)
+        })
+    }
+
     /// Takes the block's rows after this line out of the counts, since the read has ended before them.
     #[cold]
     pub fn uncount_after(&mut self, line: u64) {
-        let (mut counts, first) = (self.table.counts, self.current.start);
-        let later = first + self.block().rows().take_while(|row| row.line() <= line).count()..self.current.end;
-        for row in self.held().part(later.clone()).rows() {
-            let count = count_of(&mut counts, row.kind());
-            *count = count.saturating_sub(1);
-        }
-        self.table.counts = counts;
-        self.uncount_tokens(later);
+        let last = self.counts_back().find(|(row, _)| row.is_none_or(|row| row.line() <= line));
+        self.end_with_counts(last.map(|(_, counts)| counts).unwrap_or_default());
     }
 
-    /// Takes back what the tokenizer has counted of rows that the read does not reach.
-    #[cold]
-    fn uncount_tokens(&mut self, positions: Range<usize>) {
+    /// For a read that has ended early. No row counts as waiting after this.
+    pub fn end_with_counts(&mut self, counts: Summary) {
+        (self.table.counts, self.tokenizer.multi_line, self.tokenizer.unterminated) =
+            (counts, counts.multi_line, false);
+        self.queue.iter_mut().for_each(|queue| queue.released = queue.rows.len());
+    }
+
+    /// How many of these rows the tokenizer has counted as spanning lines.
+    fn count_multi_line(&self, positions: Range<usize>) -> u64 {
         let spans_lines = |row: &RowRef<'_>| self.tokenizer.grammar.find_terminator(row.raw().as_bytes()).is_some();
-        // The tokenizer counts no row that it finds faulty itself.
+        // It counts no row that it finds faulty itself.
         let is_counted = |row: &RowRef<'_>| row.kind() != RowKind::Fault || row.fault().kind() == ErrorKind::Width;
-        let unread = self.held().part(positions).rows().filter(spans_lines).filter(is_counted).count() as u64;
-        (self.tokenizer.multi_line, self.tokenizer.unterminated) =
-            (self.tokenizer.multi_line.saturating_sub(unread), false);
+        self.held().part(positions).rows().filter(spans_lines).filter(is_counted).count() as u64
     }
 
     /// An error ends the read. After it, or after `End`, this must not be called again.
@@ -179,7 +192,11 @@ impl<'a> Scanner<'a> {
             };
             self.current = positions.clone();
             if let Err((position, failure)) = self.table.classify(text, index, positions, self.tokenizer.backend) {
-                self.uncount_tokens(position + 1..self.current.end);
+                let unread = self.count_multi_line(position + 1..self.held().len());
+                self.end_with_counts(Summary {
+                    multi_line: self.tokenizer.multi_line.saturating_sub(unread),
+                    ..self.table.counts
+                });
                 (self.current.end, self.failure) = (position, Some(failure));
             }
         }

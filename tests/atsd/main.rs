@@ -6,6 +6,9 @@ mod limits;
 mod node;
 mod reading;
 
+#[path = "../support/mod.rs"]
+mod support;
+
 use csv_series::{
     Result,
     atsd::{Command, Schema, Settings},

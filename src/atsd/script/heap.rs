@@ -2,7 +2,7 @@
 //!
 //! A value is a plain handle, so none is ever freed by itself: the heap is cut back when an argument is done.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::{MOST_HEAP_BYTES, MOST_NESTING, MOST_STEPS, MOST_TEXT_BYTES, number};
 use crate::{Error, ErrorKind, Result};
@@ -116,6 +116,8 @@ pub(super) struct Heap {
     text: String,
     pub arrays: Vec<Vec<Value>>,
     array_bytes: usize,
+    /// Why the latest NaN is one, unless the schema or the file has asked for it.
+    pub unreadable: Option<Arc<str>>,
     pub steps: usize,
     most_bytes: usize,
     scratch: String,
@@ -127,7 +129,15 @@ impl Heap {
 
     pub fn new(literals: &str, held_bytes: usize) -> Self {
         let most_bytes = literals.len() + held_bytes.min(MOST_HEAP_BYTES);
-        Self { text: literals.into(), arrays: Vec::new(), array_bytes: 0, steps: 0, most_bytes, scratch: String::new() }
+        Self {
+            text: literals.into(),
+            arrays: Vec::new(),
+            array_bytes: 0,
+            unreadable: None,
+            steps: 0,
+            most_bytes,
+            scratch: String::new(),
+        }
     }
 
     pub fn level(&self) -> Level {
@@ -227,9 +237,20 @@ impl Heap {
             _ => {
                 let text = self.text_of(value)?;
                 self.spend_on_text(text.len())?;
-                number::from_text(self.str(text))
+                self.note_reading(text, number::from_text(self.str(text)))
             }
         })
+    }
+
+    /// Remembers a text that has given NaN and does not say so. Returns the number.
+    #[inline]
+    pub fn note_reading(&mut self, text: Text, number: f64) -> f64 {
+        if number.is_nan() {
+            let text = self.str(text).trim();
+            let is_plain = text.is_empty() || text.eq_ignore_ascii_case("nan");
+            self.unreadable = (!is_plain).then(|| text[..text.ceil_char_boundary(256)].into());
+        }
+        number
     }
 
     /// The value as a whole number or an infinity, and `default` for `undefined`.

@@ -155,12 +155,10 @@ impl Function {
             Self::ParseInt | Self::ParseFloat => {
                 let (text, radix) = (heap.text_of(first)?, number::to_int32(heap.number_of(second)?));
                 heap.spend_on_text(text.len())?;
-                let text = heap.str(text);
-                Value::Number(if self == Self::ParseInt {
-                    number::parse_int(text, radix)
-                } else {
-                    number::parse_float(text)
-                })
+                let digits = heap.str(text);
+                let number =
+                    if self == Self::ParseInt { number::parse_int(digits, radix) } else { number::parse_float(digits) };
+                Value::Number(heap.note_reading(text, number))
             }
             Self::IsNan => Value::Bool(heap.number_of(first)?.is_nan()),
             Self::IsFinite => Value::Bool(heap.number_of(first)?.is_finite()),

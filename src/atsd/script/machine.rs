@@ -1,5 +1,7 @@
 //! Runs compiled code. Calls are frames in a list, so they take none of the thread's stack.
 
+use std::sync::Arc;
+
 use super::{
     MOST_CALL_DEPTH,
     analysis::Uses,
@@ -41,13 +43,25 @@ pub(crate) struct Machine {
     kept: Level,
     /// The row and column for which top-level code has run, and how many stretches of it.
     prepared: Option<((u64, usize), usize)>,
+    /// What that code has left in the heap's `unreadable`.
+    unreadable_in_globals: Option<Arc<str>>,
 }
 
 impl Machine {
     pub fn new(program: &Program, held_bytes: usize) -> Self {
         let (heap, globals) = (Heap::new(&program.literals, held_bytes), vec![Value::Undefined; program.globals]);
-        let (stack, callers, regexes) = Default::default();
-        Self { bare: heap.level(), kept: heap.level(), heap, stack, callers, globals, regexes, prepared: None }
+        let (stack, callers, regexes, prepared, unreadable_in_globals) = Default::default();
+        Self {
+            bare: heap.level(),
+            kept: heap.level(),
+            heap,
+            stack,
+            callers,
+            globals,
+            regexes,
+            prepared,
+            unreadable_in_globals,
+        }
     }
 
     /// Runs the first `stretches` of top-level code, unless what they have left still holds.
@@ -58,13 +72,14 @@ impl Machine {
             Some((prepared_at, done)) if prepared_at == at => done,
             _ => {
                 self.globals.fill(Value::Undefined);
-                self.kept = self.bare;
+                (self.kept, self.unreadable_in_globals) = (self.bare, None);
                 0
             }
         };
         for &routine in program.top_level.iter().take(stretches).skip(done) {
+            self.heap.unreadable = self.unreadable_in_globals.take();
             self.run(program, routine, table, column, |_, _| Ok(()))?;
-            self.kept = self.heap.level();
+            (self.kept, self.unreadable_in_globals) = (self.heap.level(), self.heap.unreadable.take());
         }
         self.prepared = Some((at, done.max(stretches)));
         Ok(())
@@ -80,12 +95,19 @@ impl Machine {
         if argument.uses.has(Uses::GLOBALS) {
             self.prepare(program, argument.top_level, table, column)?;
         }
+        self.heap.unreadable = self.unreadable_in_globals.clone().filter(|_| argument.uses.has(Uses::GLOBALS));
         let result = self.run(program, argument.routine, table, column, |value, heap| {
             outcome.text.clear();
             (outcome.is_true, outcome.number) = (value.is_truthy(), None);
             match (argument.purpose, value) {
                 (Purpose::Condition, _) | (_, Value::Undefined | Value::Null) => {}
-                (Purpose::Reading, Value::Number(number)) => outcome.number = Some(number),
+                (Purpose::Reading, Value::Number(number)) => match heap.unreadable.as_deref().filter(|_| number.is_nan()) {
+                    Some(text) => {
+                        let message = "arithmetic on this text gives no number; test it with `isNaN()`, or leave the cell out with `filter()`";
+                        return Err(fault(message).showing(text));
+                    }
+                    None => outcome.number = Some(number),
+                },
                 _ => heap.text_of(value).map(|text| outcome.text.push_str(heap.str(text)))?,
             }
             Ok(())
@@ -139,6 +161,10 @@ impl Machine {
             frame.next += 1;
             self.heap.spend(1)?;
             let value = match *op {
+                Op::Push(Value::Number(number)) if number.is_nan() => {
+                    self.heap.unreadable = None;
+                    Value::Number(number)
+                }
                 Op::Push(value) => value,
                 Op::Input(input) => self.input(input, table, column)?,
                 Op::Load(variable) => *self.variable(variable, frame),
