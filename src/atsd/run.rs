@@ -149,10 +149,11 @@ impl CommandState {
     /// The list in `ids` for the active cell.
     fn list(&mut self, command: &CommandPlan, at: At<'_>, arguments: &mut Arguments) -> Result<usize> {
         const MOST_BYTES: usize = 256 << 20;
-        if let Some((row, list)) = self.list.filter(|_| !self.names_by_cell)
-            && row == at.table.number
+        if let Some((row, list)) = self.list.as_mut().filter(|_| !self.names_by_cell)
+            && (*row == at.table.number || (self.naming.is_empty() && command.loops.is_empty()))
         {
-            return Ok(list);
+            *row = at.table.number;
+            return Ok(*list);
         }
         self.key.clear();
         self.key.extend(self.names_by_cell.then_some(at.column.to_le_bytes()).into_iter().flatten());

@@ -4,6 +4,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use arrayvec::ArrayString;
+
 /// A series: a name and labels, which identify it, and properties, which describe it.
 ///
 /// A tag is immutable and cheap to clone. It displays as its name, followed by `{key="value", …}` if it has labels.
@@ -12,9 +14,9 @@ pub struct Tag(Parts);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Parts {
-    /// With no labels and no properties, which takes one allocation.
-    Bare(Arc<str>),
-    Described(Arc<Record>),
+    /// A short name with no labels and no properties. Making it allocates nothing, and cloning it is not atomic.
+    Inline(ArrayString<40>),
+    Shared(Arc<Record>),
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -36,20 +38,21 @@ impl Tag {
         if labels.is_empty() && properties.is_empty() {
             return Self::bare(&name.into());
         }
-        Self(Parts::Described(Arc::new(Record { name: name.into().into(), labels, properties })))
+        Self(Parts::Shared(Arc::new(Record { name: name.into().into(), labels, properties })))
     }
 
     #[inline]
     pub(crate) fn bare(name: &str) -> Self {
-        Self(Parts::Bare(name.into()))
+        let record = || Record { name: name.into(), labels: BTreeMap::new(), properties: BTreeMap::new() };
+        Self(ArrayString::from(name).map_or_else(|_| Parts::Shared(Arc::new(record())), Parts::Inline))
     }
 
     /// The name.
     #[inline]
     pub fn name(&self) -> &str {
         match &self.0 {
-            Parts::Bare(name) => name,
-            Parts::Described(record) => &record.name,
+            Parts::Inline(name) => name,
+            Parts::Shared(record) => &record.name,
         }
     }
 
@@ -67,15 +70,15 @@ impl Tag {
 
     #[inline]
     fn record(&self) -> Option<&Record> {
-        if let Parts::Described(record) = &self.0 { Some(record) } else { None }
+        if let Parts::Shared(record) = &self.0 { Some(record) } else { None }
     }
 
     /// Whether both are clones of one tag, which is quicker to tell than whether they are equal.
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
-            (Parts::Bare(own), Parts::Bare(other)) => Arc::ptr_eq(own, other),
-            (Parts::Described(own), Parts::Described(other)) => Arc::ptr_eq(own, other),
+            (Parts::Inline(own), Parts::Inline(other)) => own == other,
+            (Parts::Shared(own), Parts::Shared(other)) => Arc::ptr_eq(own, other),
             _ => false,
         }
     }
