@@ -5,6 +5,8 @@ macro_rules! dispatch {
     ($backend:expr, $simd:ident => $vector:expr, $reference:expr) => {
         match $backend {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Backend::Avx512($simd, _) => dispatch!(@inside $simd, $vector),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Backend::Avx2($simd) => dispatch!(@inside $simd, $vector),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Backend::Sse42($simd) => dispatch!(@inside $simd, $vector),
@@ -46,6 +48,9 @@ pub(crate) use utf8::Utf8Buffer;
 /// An instruction set that this machine has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Backend {
+    /// Plain loops keep to AVX2, since the compiler makes them slower with AVX-512.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx512(fearless_simd::Avx512, fearless_simd::Avx2),
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     Avx2(fearless_simd::Avx2),
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -64,7 +69,11 @@ impl Backend {
     pub fn available() -> impl Iterator<Item = Self> {
         let level = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let vector = [level.as_avx2().map(Self::Avx2), level.as_sse4_2().map(Self::Sse42)];
+        let vector = [
+            level.as_avx512().zip(level.as_avx2()).map(|(wide, narrow)| Self::Avx512(wide, narrow)),
+            level.as_avx2().map(Self::Avx2),
+            level.as_sse4_2().map(Self::Sse42),
+        ];
         #[cfg(target_arch = "aarch64")]
         let vector = [level.as_neon().map(Self::Neon)];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
@@ -76,7 +85,7 @@ impl Backend {
     #[inline(always)]
     pub fn widen<T>(self, loops: impl FnOnce() -> T) -> T {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        if let Self::Avx2(simd) = self {
+        if let Self::Avx512(_, simd) | Self::Avx2(simd) = self {
             return fearless_simd::Simd::vectorize(simd, loops);
         }
         loops()

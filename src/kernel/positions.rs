@@ -35,6 +35,10 @@ pub(super) const POSITIONS_ROOM: usize = 64 * ROUND + CHUNK_ROOM;
 /// Meanwhile as much text is fetched into the cache, from `upcoming` on.
 #[inline(always)]
 pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) -> usize {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if simd.level().as_avx512().is_some() {
+        return write_by_compressing(simd, masks, positions, upcoming);
+    }
     let (mut count, mut most) = (0, 0);
     for mask in masks {
         (count, most) = (count + mask.count_ones(), most.max(mask.count_ones()));
@@ -48,6 +52,25 @@ pub(super) fn write_positions<S: Simd>(simd: S, masks: &[u64], positions: &mut [
         _ => write_by_table(simd, masks, positions, upcoming),
     }
     count as usize
+}
+
+/// Where one instruction gathers the positions of a chunk.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[inline(always)]
+fn write_by_compressing<S: Simd>(simd: S, masks: &[u64], positions: &mut [u16], upcoming: *const u8) -> usize {
+    use fearless_simd::{mask8x64, u8x64, u16x32};
+    let (all, mut base, mut filled) = (u8x64::from_fn(simd, |at| at as u8), u16x32::splat(simd, 0), 0);
+    for (chunk, &mask) in masks.iter().enumerate() {
+        prefetch(upcoming.wrapping_add(64 * chunk));
+        let room = &mut positions[filled % (64 * ROUND)..][..64];
+        let (low, high) = simd.widen_u8x64(all.compress(mask8x64::from_bitmask(simd, mask)));
+        (low + base).store_slice(&mut room[..32]);
+        if mask.count_ones() > 32 {
+            (high + base).store_slice(&mut room[32..]);
+        }
+        (filled, base) = (filled + mask.count_ones() as usize, base + 64);
+    }
+    filled
 }
 
 /// For chunks of at most `MOST` bits.
