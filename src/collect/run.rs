@@ -285,7 +285,7 @@ fn no_data_after(latest: impl ExactSizeIterator<Item = (Tag, Timestamp)>) -> Bat
     batch.len = latest.len();
     batch.make_room(batch.len);
     for (index, (tag, time)) in latest.enumerate() {
-        batch.tag_ids[index] = tags.push(tag);
+        batch.tag_ids[index] = tags.push(|| tag).0;
         batch.times[index] = Timestamp::from_unix_nanos(time.unix_nanos().saturating_add(NO_DATA_DELAY_NANOS));
         batch.qualities[index] = Quality::NO_DATA;
         batch.set_value(index, None);

@@ -43,15 +43,14 @@ impl Survey {
             shown.resize(out.slots.slots.len(), None);
             for (position, cell) in out.picks() {
                 let (slot, shown) = (&out.slots.slots[position as usize], &mut shown[position as usize]);
+                let rule = &*out.slots.style(slot).rule;
                 let is_settled = *shown == Some(ValueType::AutoNumber) || slot.value_type != ValueType::Auto;
-                let shows_marks = needs_marks
-                    && !slot.style.rule.has_own_marks
-                    && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
+                let shows_marks =
+                    needs_marks && !rule.has_own_marks && !matches!(slot.value_type, ValueType::Text | ValueType::Bool);
                 if !shows_marks && is_settled {
                     continue;
                 }
-                let plain =
-                    cell.bytes(block.text.as_bytes()).filter(|_| shows_marks && !slot.style.rule.marks_numbers());
+                let plain = cell.bytes(block.text.as_bytes()).filter(|_| shows_marks && !rule.marks_numbers());
                 if plain.is_some_and(|text| marks.add_plain(text)) {
                     *shown = Some(ValueType::AutoNumber);
                 } else if let Content::Text(text, _) = out.content(position, block, cell) {
@@ -146,7 +145,9 @@ impl Survey {
     fn write_types(&self, values: &mut spec::Values, plan: &SectionPlan) {
         let (slots, by_tag) = (&self.out.slots, plan.tags_vary_by_row());
         let untyped = slots.slots.iter().zip(&self.shown).enumerate().filter(|(_, (slot, _))| {
-            slot.fault().is_none() && slot.value_type == ValueType::Auto && slot.style.record_type == plan.record_type
+            slot.fault().is_none()
+                && slot.value_type == ValueType::Auto
+                && slots.style(slot).record_type == plan.record_type
         });
         let mut types = untyped.clone().map(|(_, (_, shown))| *shown).peekable();
         let all_numbers = types.peek().is_some() && types.all(|shown| shown == Some(ValueType::AutoNumber));
@@ -155,7 +156,7 @@ impl Survey {
             return;
         }
         values.value_type = Some(ValueType::Auto);
-        let key = |position: usize| match (&slots.slots[position].style.rule.name, &slots.names) {
+        let key = |position: usize| match (&slots.style(&slots.slots[position]).rule.name, &slots.names) {
             _ if by_tag => self.out.registry.table.get(slots.tags[position]).to_string(),
             (Some(key), _) => key.clone(),
             (None, names) => names.as_ref().map_or("", |names| &names[position]).to_owned(),

@@ -9,7 +9,7 @@ use super::{
     context::{Cell, RowContext, Rows},
     keys::Keys,
     plan::{SectionPlan, ShapeKind},
-    series::{Slot, Style},
+    series::{Slot, Slots, Style},
 };
 use crate::{
     Error, ErrorKind, Result, TagId,
@@ -57,10 +57,8 @@ impl Source {
 struct Seed<'s> {
     name: &'s str,
     renamed: Option<&'s Renamed>,
-    rule: Option<&'s Arc<ValueRule>>,
+    rule: &'s Arc<ValueRule>,
     column: Option<usize>,
-    /// Whether its tag is sure to be a new one.
-    is_new: bool,
 }
 
 pub(super) struct Naming {
@@ -234,10 +232,19 @@ impl Naming {
         row: &RowContext<'_>,
         out: &mut Output,
     ) -> Result<u32> {
-        let Some(renamed) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
-        let seed =
-            Seed { name, renamed: renamed.as_deref(), rule: plan.values.by_name.get(name), column: None, is_new };
-        self.add_slot(plan, seed, row, out).map(|()| out.slots.slots.len() as u32 - 1)
+        let rule = plan.values.by_name.get(name).unwrap_or(&plan.values.general);
+        if is_new
+            && rule.unit.is_none()
+            && let Some(tag) = out.registry.add_bare(name)
+        {
+            let value_type = plan.values.type_of(rule, out.registry.table.get(tag));
+            let style = self.style(plan, rule, &mut out.slots)?;
+            out.slots.push(tag, name, Slot { revision: None, style, value_type });
+        } else {
+            let Some(renamed) = plan.tags.rename(name)? else { return Ok(UNMAPPED) };
+            self.add_slot(plan, Seed { name, renamed: renamed.as_deref(), rule, column: None }, row, out)?;
+        }
+        Ok(out.slots.slots.len() as u32 - 1)
     }
 
     #[inline(never)]
@@ -249,7 +256,12 @@ impl Naming {
             let name = column.map_or("", |column| &self.columns.names[column]);
             self.add_slot(
                 plan,
-                Seed { name, renamed: renamed.as_deref(), rule: rule.as_ref(), column: *column, is_new: false },
+                Seed {
+                    name,
+                    renamed: renamed.as_deref(),
+                    rule: rule.as_ref().unwrap_or(&plan.values.general),
+                    column: *column,
+                },
                 row,
                 out,
             )?;
@@ -279,8 +291,7 @@ impl Naming {
 
     #[inline(always)]
     fn add_slot(&self, plan: &SectionPlan, seed: Seed<'_>, row: &RowContext<'_>, out: &mut Output) -> Result<()> {
-        let Seed { name, renamed, rule, column, is_new } = seed;
-        let rule = rule.unwrap_or(&plan.values.general);
+        let Seed { name, renamed, rule, column } = seed;
         let units =
             Units { header: column.map_or("", |column| self.columns.unit(column)), stated: rule.unit.as_deref() };
         let render = |template: &Template<Cell>, name: &str| {
@@ -295,35 +306,31 @@ impl Naming {
         let claim = plan.tags.finish((name, renamed), units, &self.templates, render).map_err(blame(self.tag_column));
         let (tag, revision, value_type) = match claim.and_then(|claim| Ok((claim, declared?))) {
             Ok((claim, declared)) => {
-                let stated = declared.or(rule.value_type.filter(|&stated| stated != ValueType::Auto));
-                let value_type = stated.or_else(|| plan.values.type_of(&claim.tag));
-                let claimed = if is_new { out.registry.claim_new(claim) } else { out.registry.claim(claim) };
-                let (tag, revision) = claimed.map_err(blame(column.or(self.tag_column)))?;
+                let value_type = declared.unwrap_or_else(|| plan.values.type_of(rule, &claim.tag));
+                let (tag, revision) = out.registry.claim(claim).map_err(blame(column.or(self.tag_column)))?;
                 (tag, revision.map(|tag| Box::new(Ok(tag))), value_type)
             }
             Err(error) if error.ends_read() => return Err(error),
-            Err(error) => (TagId(0), Some(Box::new(Err(error))), None),
+            Err(error) => (TagId(0), Some(Box::new(Err(error))), ValueType::Auto),
         };
-        let style = self.style(plan, rule, out)?;
-        out.slots.push(tag, name, Slot { revision, style, value_type: value_type.unwrap_or(ValueType::Auto) });
+        let style = self.style(plan, rule, &mut out.slots)?;
+        out.slots.push(tag, name, Slot { revision, style, value_type });
         Ok(())
     }
 
     /// That of a recent slot, if one is alike.
     #[inline(always)]
-    fn style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>, out: &mut Output) -> Result<Arc<Style>> {
-        let is_alike =
-            |style: &&Arc<Style>| Arc::ptr_eq(&style.rule, rule) && Arc::ptr_eq(&style.columns, &self.columns);
-        if let Some(style) = out.slots.slots.iter().rev().take(4).map(|slot| &slot.style).find(is_alike) {
-            return Ok(style.clone());
+    fn style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>, slots: &mut Slots) -> Result<u32> {
+        let is_alike = |style: &Style| Arc::ptr_eq(&style.rule, rule) && Arc::ptr_eq(&style.columns, &self.columns);
+        match slots.slots.iter().rev().take(4).find(|slot| is_alike(slots.style(slot))) {
+            Some(slot) => Ok(slot.style),
+            None => self.add_style(plan, rule, slots),
         }
-        out.slots.held_bytes += 2 * size_of::<Style>();
-        self.new_style(plan, rule)
     }
 
     #[cold]
-    fn new_style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>) -> Result<Arc<Style>> {
-        Ok(Arc::new(Style {
+    fn add_style(&self, plan: &SectionPlan, rule: &Arc<ValueRule>, slots: &mut Slots) -> Result<u32> {
+        Ok(slots.add_style(Style {
             rule: rule.clone(),
             record_type: plan.record_type,
             quality: rule.quality.as_ref().map(|column| self.columns.find("values.by_name", column)).transpose()?,

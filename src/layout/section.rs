@@ -202,7 +202,8 @@ impl Section {
         };
 
         if !is_absent {
-            let flag_column = out.slots.slots[slot as usize].style.quality.or(beside.quality).or(binding.quality);
+            let flag_column =
+                out.slots.style(&out.slots.slots[slot as usize]).quality.or(beside.quality).or(binding.quality);
             let flag = match (self.ranged.get(value).copied().flatten(), row.family, binding.ranges) {
                 (Some(child), Some(family), Some((_, [.., flag]))) => {
                     Some((flag.cell(family.block.row(child)), column))

@@ -8,7 +8,8 @@ use crate::{Error, Quality, Result, Tag, TagId, spec::ValueType, table::Columns,
 pub(crate) struct Slot {
     /// The tag where its properties are not those first seen, or why there is no tag.
     pub revision: Option<Box<Result<Tag>>>,
-    pub style: Arc<Style>,
+    /// Its position in [`Slots::styles`].
+    pub style: u32,
     pub value_type: ValueType,
 }
 
@@ -56,14 +57,15 @@ impl Shortcut {
     }
 }
 
-/// All that decides whether a cell is a marker: the address of its slot's style, that slot's type, and its print.
-pub(super) type Sighting = (usize, ValueType, u64);
+/// All that decides whether a cell is a marker: its slot's style and type, and its print.
+pub(super) type Sighting = (u32, ValueType, u64);
 
 /// A cache: the registry has the truth about tags.
 #[derive(Default)]
 pub(crate) struct Slots {
     pub slots: Vec<Slot>,
     pub tags: Vec<TagId>,
+    pub(super) styles: Vec<Style>,
     /// Each slot's name in the file, if a survey has asked for them.
     pub names: Option<Texts>,
     pub(super) shortcuts: Vec<Shortcut>,
@@ -85,6 +87,23 @@ pub(crate) struct Slots {
 impl Slots {
     const MOST_MARKERS: usize = 16;
 
+    #[inline(always)]
+    pub fn style(&self, slot: &Slot) -> &Style {
+        &self.styles[slot.style as usize]
+    }
+
+    pub(super) fn add_style(&mut self, style: Style) -> u32 {
+        // A type can be settled in the middle of a block, whose markers have been looked for by then.
+        for number in style.rule.marker_numbers() {
+            if self.markers.len() < Self::MOST_MARKERS && !self.markers.contains(&number) {
+                self.markers.push(number);
+            }
+        }
+        self.held_bytes += 2 * size_of::<Style>();
+        self.styles.push(style);
+        self.styles.len() as u32 - 1
+    }
+
     pub(super) fn are_all_floats(&self) -> bool {
         self.floats == self.slots.len()
     }
@@ -104,12 +123,6 @@ impl Slots {
         self.renumbered |= tag.index() != self.slots.len();
         self.held_bytes +=
             2 * size_of::<Slot>() + slot.revision.as_deref().map_or(0, |tag| tag.as_ref().map_or(256, Tag::held_bytes));
-        // A type can be settled in the middle of a block, whose markers have been looked for by then.
-        for number in slot.style.rule.marker_numbers() {
-            if self.markers.len() < Self::MOST_MARKERS && !self.markers.contains(&number) {
-                self.markers.push(number);
-            }
-        }
         if let Some(names) = &mut self.names {
             names.push(name);
         }
@@ -128,8 +141,8 @@ impl Slots {
     }
 
     fn find_shortcut(&mut self, position: usize) {
-        let Slot { revision, style, value_type } = &self.slots[position];
-        let rule = &*style.rule;
+        let slot @ Slot { revision, value_type, .. } = &self.slots[position];
+        let rule = &*self.style(slot).rule;
         let shortcut = match *value_type {
             _ if revision.is_some() => return,
             ValueType::Auto => return,

@@ -38,13 +38,19 @@ impl Tag {
         if labels.is_empty() && properties.is_empty() {
             return Self::bare(&name.into());
         }
-        Self(Parts::Shared(Arc::new(Record { name: name.into().into(), labels, properties })))
+        Self::shared(name.into(), labels, properties)
     }
 
-    #[inline]
+    fn shared(name: String, labels: BTreeMap<String, String>, properties: BTreeMap<String, String>) -> Self {
+        Self(Parts::Shared(Arc::new(Record { name: name.into(), labels, properties })))
+    }
+
+    #[inline(always)]
     pub(crate) fn bare(name: &str) -> Self {
-        let record = || Record { name: name.into(), labels: BTreeMap::new(), properties: BTreeMap::new() };
-        Self(ArrayString::from(name).map_or_else(|_| Parts::Shared(Arc::new(record())), Parts::Inline))
+        match ArrayString::from(name) {
+            Ok(name) => Self(Parts::Inline(name)),
+            Err(_) => Self::shared(name.into(), BTreeMap::new(), BTreeMap::new()),
+        }
     }
 
     /// The name.
@@ -152,11 +158,11 @@ impl TagTable {
         }
     }
 
+    /// The tag is made in its place, since moving one just made stalls the processor.
     #[inline(always)]
-    pub fn push(&mut self, tag: Tag) -> TagId {
+    pub fn push(&mut self, make: impl FnOnce() -> Tag) -> (TagId, &Tag) {
         self.reserve(1);
-        self.slots[self.len].get_or_init(|| tag);
         self.len += 1;
-        TagId(self.len as u32 - 1)
+        (TagId(self.len as u32 - 1), self.slots[self.len - 1].get_or_init(make))
     }
 }

@@ -119,10 +119,11 @@ impl Registry {
         Ok((id, revision))
     }
 
-    /// [`Self::claim`] for a tag that differs from all so far. It is listed only if another claim comes.
+    /// For a tag with only a name, which differs from all so far. It is listed only if a claim comes.
+    /// Gives nothing where it takes a claim.
     #[inline(always)]
-    pub fn claim_new(&mut self, claim: Claim) -> Result<(TagId, Option<Tag>)> {
-        if self.has_room() && self.changes.is_none() { Ok((self.add(claim.tag), None)) } else { self.claim(claim) }
+    pub fn add_bare(&mut self, name: &str) -> Option<TagId> {
+        (self.has_room() && self.changes.is_none() && !name.is_empty()).then(|| self.add(|| Tag::bare(name)))
     }
 
     #[inline]
@@ -131,9 +132,10 @@ impl Registry {
     }
 
     #[inline(always)]
-    fn add(&mut self, tag: Tag) -> TagId {
+    fn add(&mut self, make: impl FnOnce() -> Tag) -> TagId {
+        let (id, tag) = self.table.push(make);
         self.held_bytes += tag.held_bytes() + tag.name().len() + OVERHEAD;
-        self.table.push(tag)
+        id
     }
 
     #[inline(always)]
@@ -148,7 +150,7 @@ impl Registry {
         self.listed = table.len() + usize::from(has_room && known.is_none());
         match known.map(TagId) {
             Some(id) => Ok((id, (tag != *table.get(id)).then_some(tag))),
-            None if has_room => Ok((self.add(tag), None)),
+            None if has_room => Ok((self.add(|| tag), None)),
             None if table.len() < self.bounds.tags => Err(Error::too_much_held("the tags")),
             None => {
                 let message = format!(
@@ -171,10 +173,11 @@ impl Registry {
 
     /// Replays the fork's changes. `known` gives, for each id of the fork, what [`Self::claim`] says here.
     /// False if this registry would have read the fork's rows otherwise.
-    pub fn adopt(&mut self, fork: &mut Self, known: &mut Vec<(TagId, Option<Tag>)>) -> bool {
+    pub fn adopt(&mut self, fork: &mut Self, known: &mut Vec<(TagId, Option<Box<Tag>>)>) -> bool {
         fork.changes.iter_mut().flat_map(std::mem::take).all(|change| match change {
             Change::Claimed(claim, id) => {
-                self.claim(claim).map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok()
+                let claimed = self.claim(claim).map(|(main, revision)| (main, revision.map(Box::new)));
+                claimed.map(|claimed| known.extend((id.index() == known.len()).then_some(claimed))).is_ok()
             }
             Change::Typed(id, shown) => self.settle_type(known[id.index()].0, shown) == shown,
         })

@@ -86,10 +86,15 @@ impl ValueRules {
         })
     }
 
-    /// The type that `by_tag` states.
-    pub fn type_of(&self, tag: &Tag) -> Option<ValueType> {
-        let by_key = |key: &str| self.by_tag.get(key).copied();
-        if tag.labels().is_empty() || self.by_tag.is_empty() { by_key(tag.name()) } else { by_key(&tag.to_string()) }
+    /// The type that the rule states, or else `by_tag`.
+    pub fn type_of(&self, rule: &ValueRule, tag: &Tag) -> ValueType {
+        let by_key = |key: &str| self.by_tag.get(key).copied().unwrap_or(ValueType::Auto);
+        match rule.value_type {
+            Some(stated) if stated != ValueType::Auto => stated,
+            _ if self.by_tag.is_empty() => ValueType::Auto,
+            _ if tag.labels().is_empty() => by_key(tag.name()),
+            _ => by_key(&tag.to_string()),
+        }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<ValueRule>> {

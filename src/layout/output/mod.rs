@@ -33,9 +33,10 @@ pub(crate) struct Output {
     pub(super) backend: Backend,
     numbers: NumberScratch,
     removed: Vec<usize>,
-    /// In a fork: what each of its tags is in the main output, and how many from the first on are the same there.
-    main_ids: Vec<(TagId, Option<Tag>)>,
-    ids_alike: usize,
+    /// In a fork: what each of its tags is in the main output, and whether any has another id or other properties there.
+    main_ids: Vec<(TagId, Option<Box<Tag>>)>,
+    is_renumbered: bool,
+    has_revised: bool,
 }
 
 impl Output {
@@ -57,7 +58,8 @@ impl Output {
             numbers,
             removed,
             main_ids,
-            ids_alike: 0,
+            is_renumbered: false,
+            has_revised: false,
         }
     }
 
@@ -172,24 +174,22 @@ impl Output {
     /// Takes over what a fork has learnt, and gives the fork's samples this output's tag ids.
     /// False if this output would have read the fork's rows otherwise.
     pub fn adopt(&mut self, fork: &mut Self) -> bool {
-        let (known, alike) = (&mut fork.main_ids, &mut fork.ids_alike);
+        let (heard, known) = (fork.main_ids.len(), &mut fork.main_ids);
         if self.folds.waiting() > 0 || fork.folds.touched || !self.registry.adopt(&mut fork.registry, known) {
             return false;
         }
         self.folds.adopt(&mut fork.folds);
         self.counts += std::mem::take(&mut fork.counts);
-        *alike += known
-            .iter()
-            .enumerate()
-            .skip(*alike)
-            .take_while(|(own, (id, revision))| *own == id.index() && revision.is_none())
-            .count();
-        for sample in (0..fork.batch.len).take_while(|_| *alike < known.len()) {
-            let (id, revision) = &known[fork.batch.tag_ids[sample].index()];
-            fork.batch.tag_ids[sample] = *id;
-            if let Some(tag) = revision.as_ref().filter(|_| fork.batch.revision(sample).is_none()) {
+        fork.is_renumbered |= known.iter().enumerate().skip(heard).any(|(own, (id, _))| own != id.index());
+        fork.has_revised |= known[heard..].iter().any(|(_, revision)| revision.is_some());
+        for sample in (0..fork.batch.len).take_while(|_| fork.has_revised) {
+            let (_, revision) = &known[fork.batch.tag_ids[sample].index()];
+            if let Some(tag) = revision.as_deref().filter(|_| fork.batch.revision(sample).is_none()) {
                 fork.batch.revise(sample, tag.clone());
             }
+        }
+        if fork.is_renumbered {
+            fork.batch.tag_ids[..fork.batch.len].iter_mut().for_each(|id| *id = known[id.index()].0);
         }
         true
     }

@@ -1,7 +1,5 @@
 //! The second pass over a block, which reads the values of the picked cells.
 
-use std::sync::Arc;
-
 use super::{NO_VALUE, Output};
 use crate::{
     Quality, Result, Value, ValueKind,
@@ -137,8 +135,8 @@ impl Output {
             } else {
                 let float = f64::from_bits(payloads[at]);
                 let stored = if value_type == Shortcut::SCALED.value_type {
-                    self.slots.slots[slots[at].index()]
-                        .style
+                    self.slots
+                        .style(&self.slots.slots[slots[at].index()])
                         .rule
                         .scaled(float)
                         .map(|float| (ValueKind::F64, float.to_bits()))
@@ -169,8 +167,9 @@ impl Output {
         let (position, cell, bits) =
             (self.batch.tag_ids[sample].index(), self.cells[sample - self.settled], self.batch.payloads[sample]);
         let slot = &self.slots.slots[position];
-        let is_read = bits != REJECTED && slot.style.rule.marks.decimal == self.slots.decimal && slot.fault().is_none();
-        if is_read && slot.value_type == ValueType::Auto && !slot.style.rule.is_marker(f64::from_bits(bits)) {
+        let rule = &*self.slots.style(slot).rule;
+        let is_read = bits != REJECTED && rule.marks.decimal == self.slots.decimal && slot.fault().is_none();
+        if is_read && slot.value_type == ValueType::Auto && !rule.is_marker(f64::from_bits(bits)) {
             self.settle_type(position, ValueType::AutoNumber);
         }
         let slot = &self.slots.slots[position];
@@ -178,13 +177,14 @@ impl Output {
             self.batch.revise(sample, tag.clone());
         }
         if is_read
-            && let Some(stored) = slot.style.rule.stored_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
+            && let Some(stored) =
+                self.slots.style(slot).rule.stored_of_float(f64::from_bits(bits), cell.len(), slot.value_type)
         {
             (self.batch.kinds[sample], self.batch.payloads[sample]) = stored;
             return;
         }
         let sighting = block.print_of(cell).filter(|_| slot.fault().is_none());
-        let sighting = sighting.map(|print| (Arc::as_ptr(&slot.style).addr(), slot.value_type, print));
+        let sighting = sighting.map(|print| (slot.style, slot.value_type, print));
         if let Some((known, quality)) = self.slots.missing
             && sighting == Some(known)
         {
@@ -194,7 +194,7 @@ impl Output {
         let row = whereabouts.row(&self.rows, block, sample);
         if let Err(mut error) = self.read_text(sample, position, row, cell) {
             if let (None, Some(column)) = (error.column(), whereabouts.column(row, cell)) {
-                error = self.slots.slots[position].style.columns.blame(error, column);
+                error = self.slots.style(&self.slots.slots[position]).columns.blame(error, column);
             }
             self.batch.errors.push((sample, error.at_line(row.line())));
             self.removed.push(sample);
@@ -226,7 +226,7 @@ impl Output {
                 return self.read_text(sample, position, row, cell);
             }
             (Content::Text(text, marks), _) => {
-                self.batch.set_value(sample, Some(slot.style.rule.value(text, marks, slot.value_type)?))
+                self.batch.set_value(sample, Some(self.slots.style(slot).rule.value(text, marks, slot.value_type)?))
             }
         }
         Ok(())
@@ -236,9 +236,10 @@ impl Output {
 #[inline]
 fn content<'c>(slots: &'c Slots, position: usize, block: Block<'c>, cell: Span) -> Content<'c> {
     let slot = &slots.slots[position];
-    let marks = if block.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { slot.style.rule.marks };
-    match slot.style.rule.content(block.text_of(cell), marks, slot.value_type) {
-        Content::Empty if slot.style.empty_is_missing => Content::Missing(Quality::NO_DATA),
+    let style = slots.style(slot);
+    let marks = if block.kind_of(cell) == CellKind::Number { Marks::PLAIN } else { style.rule.marks };
+    match style.rule.content(block.text_of(cell), marks, slot.value_type) {
+        Content::Empty if style.empty_is_missing => Content::Missing(Quality::NO_DATA),
         content => content,
     }
 }
