@@ -183,7 +183,9 @@ struct Cutter<'c, 'a> {
 impl<'a> Cutter<'_, 'a> {
     /// The next piece and its number. `spare` is the storage of an earlier one.
     fn next(&mut self, spare: Utf8Buffer<'_>) -> Option<(usize, Utf8Buffer<'a>)> {
-        let mut before = None;
+        let Inlet::Text(feed) = &mut self.inlet else { return None };
+        // The piece is read into the thread's own storage, which is in its core's cache and in no other's.
+        let (spare, mut before) = (feed.split_to(0, spare), None);
         loop {
             let Inlet::Text(feed) = &mut self.inlet else { return None };
             let text = feed.text().as_bytes();
