@@ -136,7 +136,7 @@ impl<R: Read> Engine<'_, R> {
         self.out.folds.reject_undecided(&mut self.out.batch);
         std::mem::swap(batch, &mut self.out.batch);
         self.out.batch.clear();
-        (batch.tags, self.out.record_bytes) = (self.out.registry.table.clone(), 0);
+        (batch.tags, self.out.record_bytes) = (self.out.registry.tags.snapshot(), 0);
         self.settle_errors(batch);
         if self.file.is_none() {
             self.open_rows.clear();

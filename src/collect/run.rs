@@ -19,7 +19,7 @@ use super::{
     places::name_of,
     watch::{Seen, Watch},
 };
-use crate::{Batch, Quality, Result, Tag, Timestamp, sample::TagTable};
+use crate::{Batch, Quality, Result, Tag, TagId, Timestamp, kernel::GrowingList};
 
 /// Where a run cannot go on for ever, it gives a thing up after this many failures.
 const TRIES: u32 = 3;
@@ -281,15 +281,16 @@ impl<'r, S: Sink> Run<'r, S> {
 }
 
 fn no_data_after(latest: impl ExactSizeIterator<Item = (Tag, Timestamp)>) -> Batch {
-    let (mut batch, mut tags) = (Batch::new(), TagTable::default());
+    let (mut batch, mut tags) = (Batch::new(), GrowingList::default());
     batch.len = latest.len();
     batch.make_room(batch.len);
     for (index, (tag, time)) in latest.enumerate() {
-        batch.tag_ids[index] = tags.push(|| tag).0;
+        tags.push(tag);
+        batch.tag_ids[index] = TagId(index as u32);
         batch.times[index] = Timestamp::from_unix_nanos(time.unix_nanos().saturating_add(NO_DATA_DELAY_NANOS));
         batch.qualities[index] = Quality::NO_DATA;
         batch.set_value(index, None);
     }
-    batch.tags = tags;
+    batch.tags = tags.snapshot();
     batch
 }

@@ -157,7 +157,7 @@ impl Survey {
         }
         values.value_type = Some(ValueType::Auto);
         let key = |position: usize| match (&slots.style(&slots.slots[position]).rule.name, &slots.names) {
-            _ if by_tag => self.out.registry.table.get(slots.tags[position]).to_string(),
+            _ if by_tag => self.out.registry.tags[slots.tags[position].index()].to_string(),
             (Some(key), _) => key.clone(),
             (None, names) => names.as_ref().map_or("", |names| &names[position]).to_owned(),
         };

@@ -1,4 +1,6 @@
-//! The vector code. Each kernel is written once over `fearless_simd` and compiled for every instruction set.
+//! The vector code, and all else that needs `unsafe`.
+//!
+//! Each kernel is written once over `fearless_simd` and compiled for every instruction set.
 
 /// Runs `$vector` with `$simd` bound to the back end's instruction set, or `$reference` where there is none.
 macro_rules! dispatch {
@@ -25,6 +27,7 @@ macro_rules! dispatch {
 mod cells;
 mod digits;
 mod fields;
+mod growing;
 mod lanes;
 mod masks;
 mod numbers;
@@ -38,6 +41,7 @@ mod utf8;
 pub(crate) use cells::Cells;
 use fearless_simd::Level;
 pub(crate) use fields::FieldEnds;
+pub(crate) use growing::{GrowingList, Snapshot};
 pub(crate) use masks::Punctuation;
 pub(crate) use numbers::{NumberScratch, REJECTED};
 pub(crate) use padding::unpad;

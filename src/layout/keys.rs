@@ -70,6 +70,10 @@ impl ShortKeys {
     /// For a key that is not there yet.
     fn insert(&mut self, key: ShortKey, value: u32) {
         let mut unplaced = self.keys.len();
+        if unplaced == self.keys.capacity() {
+            // Aligned storage cannot grow in place, and room that is never written costs nothing.
+            self.keys.reserve(7 * unplaced);
+        }
         self.keys.push(key);
         self.values.push(value);
         // A large table is kept denser, since missing the cache costs more than probing does.

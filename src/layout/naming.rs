@@ -146,14 +146,14 @@ impl Naming {
         }
         let first = match self.tag_column {
             Some(column) => {
-                let (name, tags) = (trim(row.row.cell(column)), out.registry.table.len());
+                let (name, tags) = (trim(row.row.cell(column)), out.registry.tags.len());
                 // While every tag is named as its key is, a new key has a new tag.
                 let is_verbatim = name.len() == len
                     && plan.tags.keeps_names()
                     && self.type_column.is_none()
                     && !out.backend.is_reference();
                 let first = self.add_named_slot(plan, name, is_verbatim && self.verbatim_keys == tags, row, out)?;
-                self.verbatim_keys += usize::from(is_verbatim && out.registry.table.len() > tags);
+                self.verbatim_keys += usize::from(is_verbatim && out.registry.tags.len() > tags);
                 first
             }
             None => self.add_column_slots(plan, row, out)?,
@@ -175,15 +175,17 @@ impl Naming {
     ) -> (usize, Result<()>) {
         /// Few enough that a new tag is soon among those that are found at once.
         const AT_ONCE: usize = 128;
-        let mut next = wanted.start;
+        // Where there has just been a gap the next is near, and a look at all the rest would be wasted.
+        let (mut next, mut has_gap) = (wanted.start, true);
         while next < wanted.end {
             if next >= found.len() {
                 found.resize(if self.keyed_by_parent { run.len() } else { run.len().min(next + AT_ONCE) }, UNKNOWN);
                 self.look_up_all(rows, run.start + next, &mut found[next..], out.backend);
             }
             let known = &found[next..found.len().min(wanted.end)];
-            let has_gap = known[0] >= UNKNOWN || known.iter().fold(false, |any, &first| any | (first >= UNKNOWN));
-            next += known.iter().take_while(|_| has_gap).position(|&first| first >= UNKNOWN).unwrap_or(known.len());
+            has_gap = has_gap || known.iter().fold(false, |any, &first| any | (first >= UNKNOWN));
+            let gap = known.iter().take_while(|_| has_gap).position(|&first| first >= UNKNOWN);
+            (next, has_gap) = (next + gap.unwrap_or(known.len()), gap.is_some());
             if has_gap {
                 let first = match found[next] {
                     UNKNOWN => self.first_slot(plan, &rows.at(run.start + next), out),
@@ -237,7 +239,7 @@ impl Naming {
             && rule.unit.is_none()
             && let Some(tag) = out.registry.add_bare(name)
         {
-            let value_type = plan.values.type_of(rule, out.registry.table.get(tag));
+            let value_type = plan.values.type_of(rule, &out.registry.tags[tag.index()]);
             let style = self.style(plan, rule, &mut out.slots)?;
             out.slots.push(tag, name, Slot { revision: None, style, value_type });
         } else {
@@ -282,7 +284,7 @@ impl Naming {
                 let message = format!(
                     "this column and column {earlier} give the same tag; tell them apart with `table.names`, or leave one out"
                 );
-                let error = Error::fatal(ErrorKind::Tag, message).showing(out.registry.table.get(*tag).name());
+                let error = Error::fatal(ErrorKind::Tag, message).showing(out.registry.tags[tag.index()].name());
                 return Err(self.columns.blame(error, column));
             }
         }

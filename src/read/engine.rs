@@ -97,7 +97,7 @@ impl<'a> Engine<'a> {
 
     /// The last stage of a batch, whose ids are this engine's.
     pub fn hand_over(&mut self, batch: &mut Batch) {
-        batch.tags = self.out.registry.table.clone();
+        batch.tags = self.out.registry.tags.snapshot();
         if let Some(increasing) = &mut self.increasing {
             increasing.apply(batch);
         }

@@ -1,7 +1,7 @@
 use std::{fmt, ops::Range};
 
-use super::{Quality, SampleRef, Tag, TagId, TagTable, Timestamp, Value, ValueKind};
-use crate::Error;
+use super::{Quality, SampleRef, Tag, TagId, Timestamp, Value, ValueKind};
+use crate::{Error, kernel::Snapshot};
 
 /// A run of samples as parallel arrays, in file order. It is owned, `Send` and meant to be reused.
 ///
@@ -31,7 +31,8 @@ pub struct Batch {
     pub(crate) kinds: Vec<ValueKind>,
     pub(crate) payloads: Vec<u64>,
     pub(crate) text: String,
-    pub(crate) tags: TagTable,
+    /// By id.
+    pub(crate) tags: Snapshot<Tag>,
     /// By sample, as far as the last one whose tag has other properties than when it was first seen.
     revisions: Vec<Option<Tag>>,
     /// By sample, and only where a later stage needs them.
@@ -96,12 +97,12 @@ impl Batch {
     /// If the id is from another read, or first occurs in a later batch.
     #[inline]
     pub fn tag(&self, id: TagId) -> &Tag {
-        self.tags.get(id)
+        &self.tags[id.index()]
     }
 
     /// All the tags of the read so far, in the order of their ids.
     pub fn tags(&self) -> impl ExactSizeIterator<Item = &Tag> {
-        Tags { batch: self, ids: 0..self.tags.len() as u32 }
+        self.tags.iter()
     }
 
     /// The sample at this position.
@@ -305,27 +306,3 @@ impl<'b> Iterator for Samples<'b> {
 }
 
 impl ExactSizeIterator for Samples<'_> {}
-
-struct Tags<'b> {
-    batch: &'b Batch,
-    ids: Range<u32>,
-}
-
-impl<'b> Iterator for Tags<'b> {
-    type Item = &'b Tag;
-
-    fn next(&mut self) -> Option<&'b Tag> {
-        self.nth(0)
-    }
-
-    /// Callers `skip` the tags that they know, once per batch.
-    fn nth(&mut self, skipped: usize) -> Option<&'b Tag> {
-        self.ids.nth(skipped).map(|id| self.batch.tag(TagId(id)))
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.ids.size_hint()
-    }
-}
-
-impl ExactSizeIterator for Tags<'_> {}

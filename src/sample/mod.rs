@@ -14,7 +14,6 @@ pub(crate) use batch::{position_after, stored_text};
 pub use quality::Quality;
 use serde::{Serialize, Serializer};
 pub use summary::Summary;
-pub(crate) use tag::TagTable;
 pub use tag::{Tag, TagId};
 pub use timestamp::Timestamp;
 pub(crate) use timestamp::{NANOS_PER_DAY, NANOS_PER_SECOND, TimestampText};

@@ -1,8 +1,4 @@
-use std::{
-    collections::BTreeMap,
-    fmt,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use arrayvec::ArrayString;
 
@@ -127,42 +123,5 @@ impl TagId {
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// Tags by id. A clone is a snapshot that shares its storage, so a batch takes one without copying.
-/// Only the original is ever pushed to.
-#[derive(Clone, Default)]
-pub(crate) struct TagTable {
-    slots: Arc<[OnceLock<Tag>]>,
-    len: usize,
-}
-
-impl TagTable {
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    #[inline]
-    pub fn get(&self, id: TagId) -> &Tag {
-        self.slots[id.index()].get().expect("the tag id comes from this read")
-    }
-
-    #[inline]
-    pub fn reserve(&mut self, more: usize) {
-        if self.len + more > self.slots.len() {
-            // Growing visits every tag, so it is done seldom.
-            let room = std::iter::repeat_with(OnceLock::new).take(more.max(3 * self.len).max(32));
-            self.slots = self.slots[..self.len].iter().cloned().chain(room).collect();
-        }
-    }
-
-    /// The tag is made in its place, since moving one just made stalls the processor.
-    #[inline(always)]
-    pub fn push(&mut self, make: impl FnOnce() -> Tag) -> (TagId, &Tag) {
-        self.reserve(1);
-        self.len += 1;
-        (TagId(self.len as u32 - 1), self.slots[self.len - 1].get_or_init(make))
     }
 }

@@ -9,8 +9,8 @@ use foldhash::HashMap;
 
 use crate::{
     Error, ErrorKind, Result, Tag, TagId,
+    kernel::GrowingList,
     lookup::Lookup,
-    sample::TagTable,
     spec::{Bounds, ValueType},
 };
 
@@ -49,7 +49,8 @@ enum Change {
 }
 
 pub(crate) struct Registry {
-    pub table: TagTable,
+    /// By id.
+    pub tags: GrowingList<Tag>,
     /// By name and labels, for the first `listed` tags.
     ids: Lookup,
     listed: usize,
@@ -68,8 +69,8 @@ const OVERHEAD: usize = 420;
 
 impl Registry {
     pub fn new(bounds: Bounds) -> Self {
-        let (ids, origins, types) = Default::default();
-        Self { table: TagTable::default(), ids, listed: 0, origins, types, held_bytes: 0, bounds, changes: None }
+        let (tags, ids, origins, types) = Default::default();
+        Self { tags, ids, listed: 0, origins, types, held_bytes: 0, bounds, changes: None }
     }
 
     /// A registry with ids of its own, whose changes [`Self::adopt`] replays.
@@ -87,7 +88,7 @@ impl Registry {
     }
 
     pub fn reserve(&mut self, more: usize) {
-        self.table.reserve(more);
+        self.tags.reserve(more);
         self.ids.reserve(more.max(28));
     }
 
@@ -123,35 +124,35 @@ impl Registry {
     /// Gives nothing where it takes a claim.
     #[inline(always)]
     pub fn add_bare(&mut self, name: &str) -> Option<TagId> {
-        (self.has_room() && self.changes.is_none() && !name.is_empty()).then(|| self.add(|| Tag::bare(name)))
+        (self.has_room() && self.changes.is_none() && !name.is_empty()).then(|| self.add(Tag::bare(name)))
     }
 
     #[inline]
     fn has_room(&self) -> bool {
-        self.table.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes
+        self.tags.len() < self.bounds.tags && self.held_bytes <= self.bounds.held_bytes
     }
 
     #[inline(always)]
-    fn add(&mut self, make: impl FnOnce() -> Tag) -> TagId {
-        let (id, tag) = self.table.push(make);
+    fn add(&mut self, tag: Tag) -> TagId {
         self.held_bytes += tag.held_bytes() + tag.name().len() + OVERHEAD;
-        id
+        self.tags.push(tag);
+        TagId(self.tags.len() as u32 - 1)
     }
 
     #[inline(always)]
     fn number(&mut self, tag: Tag) -> Result<(TagId, Option<Tag>)> {
-        let (table, key, has_room) = (&self.table, Identity::of(&tag), self.has_room());
-        for id in self.listed as u32..table.len() as u32 {
-            self.ids.find_or_add(Identity::of(table.get(TagId(id))), |_| false, id);
+        let (tags, key, has_room) = (&self.tags, Identity::of(&tag), self.has_room());
+        for id in self.listed as u32..tags.len() as u32 {
+            self.ids.find_or_add(Identity::of(&tags[id as usize]), |_| false, id);
         }
-        let has_key = |id| Identity::of(table.get(TagId(id))) == key;
+        let has_key = |id| Identity::of(&tags[id as usize]) == key;
         let known =
-            if has_room { self.ids.find_or_add(key, has_key, table.len() as u32) } else { self.ids.find(key, has_key) };
-        self.listed = table.len() + usize::from(has_room && known.is_none());
+            if has_room { self.ids.find_or_add(key, has_key, tags.len() as u32) } else { self.ids.find(key, has_key) };
+        self.listed = tags.len() + usize::from(has_room && known.is_none());
         match known.map(TagId) {
-            Some(id) => Ok((id, (tag != *table.get(id)).then_some(tag))),
-            None if has_room => Ok((self.add(|| tag), None)),
-            None if table.len() < self.bounds.tags => Err(Error::too_much_held("the tags")),
+            Some(id) => Ok((id, (tag != tags[id.index()]).then_some(tag))),
+            None if has_room => Ok((self.add(tag), None)),
+            None if tags.len() < self.bounds.tags => Err(Error::too_much_held("the tags")),
             None => {
                 let message = format!(
                     "there are more than {} tags; check what names them, or raise `limits.tags`",
@@ -164,7 +165,7 @@ impl Registry {
 
     /// The type that the tag has from its first value, which is `shown` if this is that value.
     pub fn settle_type(&mut self, id: TagId, shown: ValueType) -> ValueType {
-        self.types.resize(self.table.len().max(id.index() + 1), None);
+        self.types.resize(self.tags.len().max(id.index() + 1), None);
         *self.types[id.index()].get_or_insert_with(|| {
             self.changes.iter_mut().for_each(|changes| changes.push(Change::Typed(id, shown)));
             shown
