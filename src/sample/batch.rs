@@ -123,7 +123,7 @@ impl Batch {
         SampleRef { batch: self, index, tag_id, time, quality, stored: (self.kinds[index], self.payloads[index]) }
     }
 
-    /// The commonest kinds are kept out of the jump table, so that a caller's own `match` can join their tests.
+    /// `black_box` keeps the commonest kinds out of the jump table, so that a caller's own `match` can join their tests.
     #[inline(always)]
     pub(super) fn value(&self, (kind, payload): (ValueKind, u64)) -> Option<Value<&str>> {
         if kind == ValueKind::F64 {
@@ -134,7 +134,7 @@ impl Batch {
             return Some(text());
         }
         rarely();
-        Some(match kind {
+        Some(match std::hint::black_box(kind) {
             ValueKind::Missing => return None,
             ValueKind::Bool => Value::Bool(payload != 0),
             ValueKind::I64 => Value::I64(payload as i64),

@@ -71,13 +71,11 @@ impl Columns {
         for (column, name) in stated {
             names[column] = name.into();
         }
-        let named = |(name, number): (_, usize)| if name == "" { Cow::from(number.to_string()) } else { name };
-        let units = of_role(&[HeaderRole::Unit]).next().map(|(_, cells)| cells.iter().map(bare_unit).collect());
-        Self {
-            names: names.into_iter().zip(1..).map(named).collect(),
-            units: units.unwrap_or_default(),
-            ..Self::default()
+        for (name, number) in names.iter_mut().zip(1_usize..).filter(|(name, _)| name.is_empty()) {
+            *name = number.to_string().into();
         }
+        let units = of_role(&[HeaderRole::Unit]).next().map(|(_, cells)| cells.iter().map(bare_unit).collect());
+        Self { names: names.into_iter().collect(), units: units.unwrap_or_default(), ..Self::default() }
     }
 
     #[inline]
