@@ -1,4 +1,4 @@
-//! Reads decimal numbers four at a time, with no branch that depends on their text.
+//! Reads decimal numbers a vector at a time, with no branch that depends on their text.
 //!
 //! Each number is loaded as one to three eight-byte words that end where it ends, one number to a vector lane. Its
 //! sign and mark are taken out, its digits multiplied and added up, and the sum divided by an exact power of ten, which
@@ -8,11 +8,11 @@
 
 #![allow(unsafe_code)]
 
-use fearless_simd::{Simd, f64x4, i8x32, mask64x4, prelude::*, u8x16, u8x32, u32x8, u64x4};
+use fearless_simd::{Simd, prelude::*};
 
 use super::{
     Span,
-    lanes::{eight_digits, first_lanes, second_lanes, spread_lowest_byte, sum_bytes, to_float},
+    lanes::{each_lane, eight_digits, first_lanes, lanes, second_lanes, spread_lowest_byte, sum_bytes, to_float},
     numbers::REJECTED,
 };
 
@@ -34,19 +34,19 @@ static FACTORS: [[f64; 256]; 2] = {
     factors
 };
 
-/// The groups of four that go through each stage together. One stage's chain of steps is short enough for the
+/// The most groups that go through each stage together. One stage's chain of steps is short enough for the
 /// processor to overlap several groups, which the whole chain is not.
 const GROUPS: usize = 32;
 
-/// Four numbers between the stages.
+/// A vector of numbers between the stages.
 #[derive(Clone, Copy)]
 struct Group<S: Simd, const WORDS: usize> {
     /// Each byte less `'0'`: first the digits and the mark, then only the digits. At last, their values.
-    words: [u8x32<S>; WORDS],
+    words: [S::u8s; WORDS],
     /// For each lane: first the mark's distance from the end, or 0, and then the scale. Both with [`NEGATIVE`].
-    facts: u64x4<S>,
+    facts: S::u64s,
     /// Non-zero for a cell that is rejected.
-    faults: u64x4<S>,
+    faults: S::u64s,
 }
 
 /// The longest number that so many words take. Fifteen digits are exact in an `f64`; a third word has its own way.
@@ -55,53 +55,65 @@ pub(super) const fn longest(words: usize) -> usize {
 }
 
 /// Writes the bits of each cell's `f64` to `out`, or [`REJECTED`] and its position to `rejected`.
+/// Returns how many cells that is, which leaves those that fill no vector.
 #[inline(always)]
 pub(super) fn read<S: Simd, const WORDS: usize, const EXPONENTS: bool>(
     simd: S,
     text: &[u8],
-    (cells, exponents): (&[[Span; 4]], &[[u64; 4]]),
+    (cells, exponents): (&[Span], &[u64]),
     decimal: u8,
-    out: &mut [[u64; 4]],
+    out: &mut [u64],
     rejected: &mut Vec<u32>,
-) {
-    let (zero, mut copy) = (u64x4::splat(simd, 0), Vec::new());
-    let mut groups = [Group { words: [zero.bitcast(); WORDS], facts: zero, faults: zero }; GROUPS];
-    for (first, (cells, out)) in (0..).step_by(GROUPS).zip(cells.chunks(GROUPS).zip(out.chunks_mut(GROUPS))) {
-        let groups = &mut groups[..cells.len()];
+) -> usize {
+    let (zero, mut copy, lanes) = (S::u64s::splat(simd, 0), Vec::new(), lanes::<S>());
+    let mut groups = [Group::<S, WORDS> { words: [zero.bitcast(); WORDS], facts: zero, faults: zero }; GROUPS];
+    let (whole, round) = (&cells[..cells.len() / lanes * lanes], (GROUPS * lanes).min(u128::BITS as usize));
+    for (first, (cells, out)) in (0..).step_by(round).zip(whole.chunks(round).zip(out.chunks_mut(round))) {
+        let groups = &mut groups[..cells.len() / lanes];
         let inside = Inside::<WORDS>::new(text, cells, &mut copy);
-        for (position, (group, cells)) in groups.iter_mut().zip(inside.groups).enumerate() {
-            *group = isolate(simd, inside.load(simd, position), cells, decimal);
+        for (group, inside) in groups.iter_mut().zip(inside.groups(lanes)) {
+            let spans = S::u64s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| inside.cells[lane].0,
+            );
+            *group = isolate(simd, inside.load(simd), spans, decimal);
         }
         for (position, group) in groups.iter_mut().enumerate() {
-            let exponents = if EXPONENTS { u64x4::load_array(simd, exponents[first + position]) } else { zero };
+            let exponents = if EXPONENTS {
+                S::u64s::from_slice(simd, &exponents[first + lanes * position..][..lanes])
+            } else {
+                zero
+            };
             close_mark::<S, WORDS, EXPONENTS>(simd, exponents, group);
         }
         for group in &mut *groups {
             add_up(group);
         }
         let mut any_faults = zero;
-        for (group, out) in groups.iter_mut().zip(&mut *out) {
-            divide::<S, WORDS, EXPONENTS>(simd, group).to_bits().store_array(out);
+        for (group, out) in groups.iter_mut().zip(out.chunks_exact_mut(lanes)) {
+            divide::<S, WORDS, EXPONENTS>(group).to_bits().store_slice(out);
             any_faults |= group.faults;
         }
         if !any_faults.simd_eq(0).all_true() {
-            let mut lanes = 0_u128;
+            let mut faults = 0_u128;
             for group in groups.iter().rev() {
-                lanes = lanes << 4 | u128::from(group.faults.simd_eq(0).to_bitmask() ^ 15);
+                faults = faults << lanes | u128::from(group.faults.simd_eq(0).to_bitmask() ^ ((1 << lanes) - 1));
             }
-            while lanes != 0 {
-                out.as_flattened_mut()[lanes.trailing_zeros() as usize] = REJECTED;
-                rejected.push(4 * first as u32 + lanes.trailing_zeros());
-                lanes &= lanes - 1;
+            while faults != 0 {
+                out[faults.trailing_zeros() as usize] = REJECTED;
+                rejected.push(first as u32 + faults.trailing_zeros());
+                faults &= faults - 1;
             }
         }
     }
+    whole.len()
 }
 
 /// Cells that each end at least `WORDS` words into the text, and within it.
 struct Inside<'i, const WORDS: usize> {
     text: &'i [u8],
-    groups: &'i [[Span; 4]],
+    cells: &'i [Span],
 }
 
 impl<'i, const WORDS: usize> Inside<'i, WORDS> {
@@ -109,50 +121,62 @@ impl<'i, const WORDS: usize> Inside<'i, WORDS> {
 
     /// Any other cell is replaced, in a copy, by one that is empty and so is rejected.
     #[inline(always)]
-    fn new(text: &'i [u8], mut groups: &'i [[Span; 4]], copy: &'i mut Vec<[Span; 4]>) -> Self {
+    fn new(text: &'i [u8], mut cells: &'i [Span], copy: &'i mut Vec<Span>) -> Self {
         let text = if text.len() < Self::N { &[0; 24] } else { &text[..text.len().min(i32::MAX as usize)] };
         let (last, start) =
             ((text.len() - Self::N) as u32, |cell: &Span| (cell.end() as u32).wrapping_sub(Self::N as u32));
         let mut furthest = 0;
-        for cell in groups.as_flattened() {
+        for cell in cells {
             furthest = start(cell).max(furthest);
         }
         if furthest > last {
-            groups.clone_into(copy);
-            copy.as_flattened_mut()
-                .iter_mut()
-                .filter(|cell| start(cell) > last)
-                .for_each(|cell| *cell = Span::new(Self::N, Self::N));
-            groups = copy;
+            cells.clone_into(copy);
+            copy.iter_mut().filter(|cell| start(cell) > last).for_each(|cell| *cell = Span::new(Self::N, Self::N));
+            cells = copy;
         }
-        Self { text, groups }
+        Self { text, cells }
+    }
+
+    #[inline(always)]
+    fn groups(&self, lanes: usize) -> impl Iterator<Item = Self> {
+        self.cells.chunks_exact(lanes).map(|cells| Self { text: self.text, cells })
     }
 
     /// The `M` bytes from `OFFSET` on of the `N` that end with a cell.
     #[inline(always)]
-    fn window<const OFFSET: usize, const M: usize>(&self, group: usize, lane: usize) -> &'i [u8; M] {
+    fn window<const OFFSET: usize, const M: usize>(&self, lane: usize) -> &'i [u8; M] {
         assert!(OFFSET + M <= Self::N);
         // SAFETY: `new` saw to it that the `N` bytes before each cell's end are in the text, and these are among them.
-        unsafe { &*self.text.as_ptr().add(self.groups[group][lane].end() - Self::N + OFFSET).cast() }
+        unsafe { &*self.text.as_ptr().add(self.cells[lane].end() - Self::N + OFFSET).cast() }
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, group: usize) -> [u8x32<S>; WORDS] {
-        let mut words = [u8x32::splat(simd, 0); WORDS];
+    fn load<S: Simd>(&self, simd: S) -> [S::u8s; WORDS] {
+        let mut words = [each_lane(simd, 0); WORDS];
         if WORDS != 2 {
-            words[0] =
-                u64x4::load_array(simd, [0, 1, 2, 3].map(|lane| u64::from_le_bytes(*self.window::<0, 8>(group, lane))))
-                    .bitcast();
+            words[0] = S::u64s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| u64::from_le_bytes(*self.window::<0, 8>(lane)),
+            )
+            .bitcast();
         }
         if WORDS >= 2 {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| {
-                if WORDS == 2 { self.window::<0, 16>(group, lane) } else { self.window::<8, 16>(group, lane) }
-            });
-            let even = u8x16::load_array_ref(simd, a).combine(u8x16::load_array_ref(simd, c));
-            let odd = u8x16::load_array_ref(simd, b).combine(u8x16::load_array_ref(simd, d));
-            (words[WORDS - 2], words[WORDS - 1]) = (first_lanes(even, odd), second_lanes(even, odd));
+            let (even, odd) = (self.last_words(simd, 0), self.last_words(simd, 1));
+            (words[WORDS - 2], words[WORDS - 1]) = (first_lanes::<S>(even, odd), second_lanes::<S>(even, odd));
         }
         words
+    }
+
+    /// The last two words of every other cell.
+    #[inline(always)]
+    fn last_words<S: Simd>(&self, simd: S, first: usize) -> S::u8s {
+        let mut pairs = [[0; 16]; 4];
+        for (pair, words) in pairs.iter_mut().enumerate().take(lanes::<S>() / 2) {
+            let lane = 2 * pair + first;
+            *words = if WORDS == 2 { *self.window::<0, 16>(lane) } else { *self.window::<8, 16>(lane) };
+        }
+        S::u8s::from_slice(simd, &pairs.as_flattened()[..S::u8s::LEN])
     }
 }
 
@@ -160,22 +184,21 @@ impl<'i, const WORDS: usize> Inside<'i, WORDS> {
 #[inline(always)]
 fn isolate<S: Simd, const WORDS: usize>(
     simd: S,
-    mut words: [u8x32<S>; WORDS],
-    cells: &[Span; 4],
+    mut words: [S::u8s; WORDS],
+    spans: S::u64s,
     decimal: u8,
 ) -> Group<S, WORDS> {
-    let spans = u64x4::load_array(simd, cells.map(|cell| cell.0));
     // Only the lower half of each lane counts.
-    let last_places: u8x32<S> = ((spans >> 32).bitcast::<u32x8<S>>() - spans.bitcast::<u32x8<S>>() - 1).bitcast();
-    let last_place: i8x32<S> = spread_lowest_byte(last_places).bitcast();
-    let (mut mark, mut minus) = (i8x32::splat(simd, 0), i8x32::splat(simd, 0));
-    let mut faults = excess(last_places, u64x4::splat(simd, (u64::MAX << 32) + longest(WORDS) as u64 - 1));
+    let last_places: S::u8s = ((spans >> 32).bitcast::<S::u32s>() - spans.bitcast::<S::u32s>() - 1).bitcast();
+    let last_place: S::i8s = spread_lowest_byte::<S>(last_places).bitcast();
+    let (mut mark, mut minus) = (S::i8s::splat(simd, 0), S::i8s::splat(simd, 0));
+    let mut faults = excess::<S>(last_places, S::u64s::splat(simd, (u64::MAX << 32) + longest(WORDS) as u64 - 1));
     // A last byte that is a digit rules out a lone sign or mark.
-    faults |= excess(words[WORDS - 1] ^ b'0', u64x4::splat(simd, 0x09FF_FFFF_FFFF_FFFF));
+    faults |= excess::<S>(words[WORDS - 1] ^ b'0', S::u64s::splat(simd, 0x09FF_FFFF_FFFF_FFFF));
     for (position, word) in words.iter_mut().enumerate() {
         let (values, places) = (*word ^ b'0', places(simd, WORDS - position));
         let is_minus = word.simd_eq(b'-') & last_place.simd_eq(places);
-        *word = values & !(places.simd_gt(last_place) | is_minus).to_vector().bitcast::<u8x32<S>>();
+        *word = values & !(places.simd_gt(last_place) | is_minus).to_vector().bitcast::<S::u8s>();
         mark |= word.simd_eq(decimal ^ b'0').to_vector() & (places + 1);
         minus |= is_minus.to_vector();
     }
@@ -186,27 +209,27 @@ fn isolate<S: Simd, const WORDS: usize>(
 #[inline(always)]
 fn close_mark<S: Simd, const WORDS: usize, const EXPONENTS: bool>(
     simd: S,
-    exponents: u64x4<S>,
+    exponents: S::u64s,
     group: &mut Group<S, WORDS>,
 ) {
-    let facts: u8x32<S> = sum_bytes(group.facts.bitcast()).bitcast();
+    let facts: S::u8s = sum_bytes::<S>(group.facts.bitcast()).bitcast();
     let mark = facts & (NEGATIVE - 1);
     // With no mark this wraps round to a place that no byte has.
-    let mark_place: i8x32<S> = ((spread_lowest_byte(mark) - 1) & 0x7F).bitcast();
-    let mut largest = u8x32::splat(simd, 0);
+    let mark_place: S::i8s = ((spread_lowest_byte::<S>(mark) - 1) & 0x7F).bitcast();
+    let mut largest = S::u8s::splat(simd, 0);
     for position in (0..WORDS).rev() {
-        let word: u64x4<S> = group.words[position].bitcast();
+        let word: S::u64s = group.words[position].bitcast();
         let moved =
-            if position == 0 { word << 8 } else { word << 8 | group.words[position - 1].bitcast::<u64x4<S>>() >> 56 };
+            if position == 0 { word << 8 } else { word << 8 | group.words[position - 1].bitcast::<S::u64s>() >> 56 };
         let is_before_mark = (places(simd, WORDS - position) + 1).simd_gt(mark_place);
         group.words[position] = is_before_mark.select(moved.bitcast(), group.words[position]);
         largest = largest.max(group.words[position]);
     }
-    group.faults |= largest.saturating_sub(9).bitcast::<u64x4<S>>();
+    group.faults |= largest.saturating_sub(9).bitcast::<S::u64s>();
     group.facts = (facts - mark.min(1) + UNSCALED).bitcast();
     if EXPONENTS || WORDS == 3 {
         let unsigned = (group.facts & u64::from(NEGATIVE - 1)) - exponents;
-        group.faults |= excess(unsigned.bitcast(), u64x4::splat(simd, u64::from(2 * UNSCALED)));
+        group.faults |= excess::<S>(unsigned.bitcast(), S::u64s::splat(simd, u64::from(2 * UNSCALED)));
         group.facts = unsigned | group.facts & u64::from(NEGATIVE);
     }
 }
@@ -214,40 +237,47 @@ fn close_mark<S: Simd, const WORDS: usize, const EXPONENTS: bool>(
 /// Turns the first word into the value of the first two, and a third word into its own.
 #[inline(always)]
 fn add_up<S: Simd, const WORDS: usize>(group: &mut Group<S, WORDS>) {
-    let mut leading = to_float(eight_digits(group.words[0]));
+    let mut leading = to_float::<S>(eight_digits::<S>(group.words[0]));
     if WORDS >= 2 {
-        leading = leading.mul_add(1e8, to_float(eight_digits(group.words[1 % WORDS])));
+        leading = leading.mul_add(1e8, to_float::<S>(eight_digits::<S>(group.words[1 % WORDS])));
     }
     if WORDS == 3 {
-        group.words[2 % WORDS] = to_float(eight_digits(group.words[2 % WORDS])).bitcast();
+        group.words[2 % WORDS] = to_float::<S>(eight_digits::<S>(group.words[2 % WORDS])).bitcast();
     }
     group.words[0] = leading.bitcast();
 }
 
 #[inline(always)]
-fn divide<S: Simd, const WORDS: usize, const EXPONENTS: bool>(simd: S, group: &mut Group<S, WORDS>) -> f64x4<S> {
-    let scales = group.facts.to_array().map(|scale| usize::from(scale as u8));
-    let (leading, divisors): (f64x4<S>, _) =
-        (group.words[0].bitcast(), f64x4::load_array(simd, scales.map(|scale| FACTORS[0][scale])));
+fn divide<S: Simd, const WORDS: usize, const EXPONENTS: bool>(group: &mut Group<S, WORDS>) -> S::f64s {
+    let (leading, divisors): (S::f64s, _) = (group.words[0].bitcast(), factors::<S>(&FACTORS[0], &group.facts));
     let mut numbers = leading / divisors;
     if WORDS == 3 {
-        let (quotients, are_sure) = divide_long(leading, group.words[2 % WORDS].bitcast(), divisors.abs());
+        let (quotients, are_sure) = divide_long::<S>(leading, group.words[2 % WORDS].bitcast(), divisors.abs());
         numbers = quotients.copysign(divisors);
-        group.faults |= (!are_sure).to_vector().bitcast::<u64x4<S>>();
+        group.faults |= (!are_sure).to_vector().bitcast::<S::u64s>();
     }
-    if EXPONENTS { numbers * f64x4::load_array(simd, scales.map(|scale| FACTORS[1][scale])) } else { numbers }
+    if EXPONENTS { numbers * factors::<S>(&FACTORS[1], &group.facts) } else { numbers }
+}
+
+#[inline(always)]
+fn factors<S: Simd>(table: &[f64; 256], scales: &S::u64s) -> S::f64s {
+    S::f64s::from_fn(
+        scales.token(),
+        #[inline(always)]
+        |lane| table[usize::from(scales[lane] as u8)],
+    )
 }
 
 /// For the word that is this many from a cell's end, how many bytes follow each of its own.
 #[inline(always)]
-fn places<S: Simd>(simd: S, words: usize) -> i8x32<S> {
-    u64x4::splat(simd, 0x0001_0203_0405_0607 + 0x0808_0808_0808_0808 * (words as u64 - 1)).bitcast()
+fn places<S: Simd>(simd: S, words: usize) -> S::i8s {
+    S::u64s::splat(simd, 0x0001_0203_0405_0607 + 0x0808_0808_0808_0808 * (words as u64 - 1)).bitcast()
 }
 
 /// Non-zero where some byte of a lane is above the same byte of `most`.
 #[inline(always)]
-fn excess<S: Simd>(bytes: u8x32<S>, most: u64x4<S>) -> u64x4<S> {
-    bytes.saturating_sub(most.bitcast::<u8x32<S>>()).bitcast()
+fn excess<S: Simd>(bytes: S::u8s, most: S::u64s) -> S::u64s {
+    bytes.saturating_sub(most.bitcast::<S::u8s>()).bitcast()
 }
 
 /// Rounds `(leading * 10^8 + last) / divisor`, and tells where that is certainly right.
@@ -255,11 +285,11 @@ fn excess<S: Simd>(bytes: u8x32<S>, most: u64x4<S>) -> u64x4<S> {
 /// The dividend and the division's remainder are carried exactly, each as a rounded number and its error. Only the
 /// small correction is inexact, so the result is right if it does not change when the correction is nudged both ways.
 #[inline(always)]
-fn divide_long<S: Simd>(leading: f64x4<S>, last: f64x4<S>, divisor: f64x4<S>) -> (f64x4<S>, mask64x4<S>) {
+fn divide_long<S: Simd>(leading: S::f64s, last: S::f64s, divisor: S::f64s) -> (S::f64s, S::mask64s) {
     const NUDGE: f64 = 1.0 / (1_u64 << 48) as f64;
     let dividend = leading.mul_add_precise(1e8, last);
     let dividend_error = leading.mul_add_precise(1e8, -dividend) + last;
-    let (quotient, reciprocal) = (dividend / divisor, 1.0 / divisor);
+    let (quotient, reciprocal) = (dividend / divisor, divisor.recip());
     let correction = ((-quotient).mul_add_precise(divisor, dividend) + dividend_error) * reciprocal;
     let (low, high) = (correction.mul_add(1.0 - NUDGE, quotient), correction.mul_add(1.0 + NUDGE, quotient));
     // An integer that `f64` cannot hold has other uses, and could not be multiplied without a second rounding.

@@ -1,76 +1,89 @@
-//! Steps on lanes of eight bytes. Where AVX2 has one instruction for a step that others spell out, it is used.
+//! Steps on lanes of eight bytes. Where x86 has one instruction for a step that others spell out, it is used.
 
-use fearless_simd::{Simd, f64x4, i16x16, prelude::*, u8x32, u16x16, u32x8, u64x4};
+use fearless_simd::{Simd, prelude::*};
 
-/// Returns what the AVX2 intrinsic gives for these two byte vectors, if that is the instruction set.
-macro_rules! return_on_avx2 {
-    ($simd:expr, $intrinsic:ident, $left:expr, $right:expr) => {
+/// Returns what the intrinsic for AVX2 or AVX-512 gives for two byte vectors, if that is the instruction set.
+macro_rules! return_on_x86 {
+    ($avx2:ident | $avx512:ident, $left:expr, $right:expr) => {
+        return_on_x86!(@ Avx2, as_avx2, u8x32, $avx2, $left, $right);
+        return_on_x86!(@ Avx512, as_avx512, u8x64, $avx512, $left, $right);
+    };
+    (@ $set:ident, $as_set:ident, $vector:ident, $intrinsic:ident, $left:expr, $right:expr) => {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = $simd.level().as_avx2() {
+        if let Some(set) = $left.token().level().$as_set()
+            && S::u8s::LEN == fearless_simd::$vector::<S>::LEN
+        {
+            use fearless_simd::{$set, $vector};
             fearless_simd::kernel!(
                 #[inline(always)]
-                fn kernel(avx2: Avx2, left: [u8; 32], right: [u8; 32]) -> [u8; 32] {
-                    let (left, right) = (u8x32::load_array(avx2, left), u8x32::load_array(avx2, right));
-                    u8x32::simd_from(avx2, std::arch::x86_64::$intrinsic(left.into(), right.into())).to_array()
+                fn kernel(set: $set, left: $vector<$set>, right: $vector<$set>) -> $vector<$set> {
+                    $vector::simd_from(set, std::arch::x86_64::$intrinsic(left.into(), right.into()))
                 }
             );
-            return u8x32::load_array($simd, kernel(avx2, $left.to_array(), $right.to_array())).bitcast();
+            let (left, right) = ($vector::from_slice(set, $left.as_slice()), $vector::from_slice(set, $right.as_slice()));
+            return S::u8s::from_slice($left.token(), kernel(set, left, right).as_slice()).bitcast();
         }
     };
 }
 
-/// From each half of both vectors, the first lane.
-#[inline(always)]
-pub(super) fn first_lanes<S: Simd>(left: u8x32<S>, right: u8x32<S>) -> u8x32<S> {
-    return_on_avx2!(left.simd, _mm256_unpacklo_epi64, left, right);
-    let (lefts, rights) = (left.bitcast::<u64x4<S>>(), right.bitcast::<u64x4<S>>());
-    u64x4::load_array(left.simd, [lefts[0], rights[0], lefts[2], rights[2]]).bitcast()
+/// The number of lanes in a vector: 2, 4 or 8.
+pub(super) const fn lanes<S: Simd>() -> usize {
+    S::u64s::LEN
 }
 
-/// From each half of both vectors, the second lane.
+/// A vector with this word in every lane, as bytes.
 #[inline(always)]
-pub(super) fn second_lanes<S: Simd>(left: u8x32<S>, right: u8x32<S>) -> u8x32<S> {
-    return_on_avx2!(left.simd, _mm256_unpackhi_epi64, left, right);
-    let (lefts, rights) = (left.bitcast::<u64x4<S>>(), right.bitcast::<u64x4<S>>());
-    u64x4::load_array(left.simd, [lefts[1], rights[1], lefts[3], rights[3]]).bitcast()
+pub(super) fn each_lane<S: Simd>(simd: S, word: u64) -> S::u8s {
+    S::u64s::splat(simd, word).bitcast()
+}
+
+/// From each pair of lanes of both vectors, the first.
+#[inline(always)]
+pub(super) fn first_lanes<S: Simd>(left: S::u8s, right: S::u8s) -> S::u8s {
+    return_on_x86!(_mm256_unpacklo_epi64 | _mm512_unpacklo_epi64, left, right);
+    left.bitcast::<S::u64s>().zip_low(right.bitcast::<S::u64s>()).bitcast()
+}
+
+/// From each pair of lanes of both vectors, the second.
+#[inline(always)]
+pub(super) fn second_lanes<S: Simd>(left: S::u8s, right: S::u8s) -> S::u8s {
+    return_on_x86!(_mm256_unpackhi_epi64 | _mm512_unpackhi_epi64, left, right);
+    left.bitcast::<S::u64s>().zip_high(right.bitcast::<S::u64s>()).bitcast()
 }
 
 #[inline(always)]
-pub(super) fn spread_lowest_byte<S: Simd>(bytes: u8x32<S>) -> u8x32<S> {
-    let second_lane = 0x0808_0808_0808_0808;
-    bytes.swizzle_dyn_within_blocks(
-        u64x4::load_array(bytes.simd, [0, second_lane, 0, second_lane]).bitcast::<u8x32<S>>(),
-    )
+pub(super) fn spread_lowest_byte<S: Simd>(bytes: S::u8s) -> S::u8s {
+    bytes.swizzle_dyn_within_blocks(S::u8s::from_fn(bytes.token(), |at| at as u8 & 8))
 }
 
 #[inline(always)]
-pub(super) fn sum_bytes<S: Simd>(bytes: u8x32<S>) -> u64x4<S> {
-    return_on_avx2!(bytes.simd, _mm256_sad_epu8, bytes, u8x32::splat(bytes.simd, 0));
+pub(super) fn sum_bytes<S: Simd>(bytes: S::u8s) -> S::u64s {
+    return_on_x86!(_mm256_sad_epu8 | _mm512_sad_epu8, bytes, each_lane(bytes.token(), 0));
     bytes.pairwise_widening_add().pairwise_widening_add().pairwise_widening_add()
 }
 
 /// The value of each lane's eight digits, the first in memory being the highest.
 #[inline(always)]
-pub(super) fn eight_digits<S: Simd>(digits: u8x32<S>) -> u64x4<S> {
-    let (hundreds, myriads) = (u32x8::splat(digits.simd, 1 << 16 | 100), u64x4::splat(digits.simd, 1 << 16 | 10_000));
-    let fours: u64x4<S> = two_digits(digits).pairwise_dot_product(hundreds.bitcast::<i16x16<S>>()).bitcast();
-    (fours | fours >> 16).bitcast::<i16x16<S>>().pairwise_dot_product(myriads.bitcast::<i16x16<S>>()).bitcast()
+pub(super) fn eight_digits<S: Simd>(digits: S::u8s) -> S::u64s {
+    let hundreds: S::i16s = S::u32s::splat(digits.token(), 1 << 16 | 100).bitcast();
+    let myriads: S::i16s = S::u64s::splat(digits.token(), 1 << 16 | 10_000).bitcast();
+    let fours: S::u64s = two_digits::<S>(digits).pairwise_dot_product(hundreds).bitcast();
+    (fours | fours >> 16).bitcast::<S::i16s>().pairwise_dot_product(myriads).bitcast()
 }
 
 #[inline(always)]
-fn two_digits<S: Simd>(digits: u8x32<S>) -> i16x16<S> {
-    return_on_avx2!(
-        digits.simd,
-        _mm256_maddubs_epi16,
+fn two_digits<S: Simd>(digits: S::u8s) -> S::i16s {
+    return_on_x86!(
+        _mm256_maddubs_epi16 | _mm512_maddubs_epi16,
         digits,
-        u16x16::splat(digits.simd, 1 << 8 | 10).bitcast::<u8x32<S>>()
+        each_lane(digits.token(), 0x010A_010A_010A_010A)
     );
-    ((digits.bitcast::<u16x16<S>>() * (10 << 8 | 1)) >> 8).bitcast()
+    ((digits.bitcast::<S::u16s>() * (10 << 8 | 1)) >> 8).bitcast()
 }
 
 /// For integers below 2^52.
 #[inline(always)]
-pub(super) fn to_float<S: Simd>(integers: u64x4<S>) -> f64x4<S> {
+pub(super) fn to_float<S: Simd>(integers: S::u64s) -> S::f64s {
     const TWO_TO_52: f64 = (1_u64 << 52) as f64;
-    (integers | TWO_TO_52.to_bits()).bitcast::<f64x4<S>>() - TWO_TO_52
+    (integers | TWO_TO_52.to_bits()).bitcast::<S::f64s>() - TWO_TO_52
 }

@@ -8,8 +8,8 @@ pub(crate) const REJECTED: u64 = u64::MAX;
 
 #[derive(Default)]
 pub(crate) struct NumberScratch {
-    bare: Vec<[Span; 4]>,
-    exponents: Vec<[u64; 4]>,
+    bare: Vec<Span>,
+    exponents: Vec<u64>,
     /// What the latest cells were like, and the words that they needed. It changes no result, only the speed.
     look: Option<(Dress, usize)>,
     /// The share of the cells, in 256ths, that were rejected even so.
@@ -24,49 +24,44 @@ impl NumberScratch {
     /// An integer that `f64` cannot hold exactly is rejected.
     pub fn read(&mut self, backend: Backend, text: &[u8], cells: &[Span], decimal: u8, out: &mut [u64]) {
         let Self { bare, exponents, rejected, .. } = self;
-        let (groups, rest) = cells.as_chunks::<4>();
-        let (whole, rest_out) = out.as_chunks_mut::<4>();
         let known = self.look.filter(|_| !self.calls.is_multiple_of(32));
         let dress @ Dress { padded, decorated } = known.map_or_else(|| Dress::of(text, cells), |(dress, _)| dress);
         if padded || decorated {
             bare.clear();
-            bare.extend_from_slice(groups);
+            bare.extend_from_slice(cells);
         }
         if padded {
-            unpad(backend, text, bare.as_flattened_mut());
+            unpad(backend, text, bare);
         }
         if decorated {
-            exponents.resize(groups.len(), [0; 4]);
-            for (cell, exponent) in bare.as_flattened_mut().iter_mut().zip(exponents.as_flattened_mut()) {
+            exponents.resize(cells.len(), 0);
+            for (cell, exponent) in bare.iter_mut().zip(&mut *exponents) {
                 (*cell, *exponent) = undecorated(text, *cell);
             }
         }
-        let groups = if padded || decorated { &bare[..] } else { groups };
-        let words = known.map_or_else(|| words_needed(text, groups.as_flattened()), |(_, words)| words);
+        let cells = if padded || decorated { &bare[..] } else { cells };
+        let words = known.map_or_else(|| words_needed(text, cells), |(_, words)| words);
         rejected.clear();
         macro_rules! run {
             ($words:literal, $decorated:literal) => {
-                dispatch!(backend, simd => digits::read::<_, $words, $decorated>(simd, text, (groups, exponents), decimal, whole, rejected), {
-                    whole.fill([REJECTED; 4]);
-                    rejected.extend(0..4 * groups.len() as u32);
-                })
+                dispatch!(backend, simd => digits::read::<_, $words, $decorated>(simd, text, (cells, exponents), decimal, out, rejected), 0)
             };
         }
-        match (words, decorated) {
+        let taken = match (words, decorated) {
             (1, false) => run!(1, false),
             (2, false) => run!(2, false),
             (_, false) => run!(3, false),
             (1, true) => run!(1, true),
             (2, true) => run!(2, true),
             (_, true) => run!(3, true),
-        }
+        };
         // A kernel stays for a while, as long as it reads about as much as at first.
         let rejections = 256 * rejected.len() / cells.len().max(1);
         self.usual_rejections = if known.is_some() { self.usual_rejections } else { rejections };
         let stays = rejections <= self.usual_rejections + 8 && cells.len() >= 256;
         (self.look, self.calls) = (stays.then_some((dress, words)), self.calls.wrapping_add(1));
-        rest_out.fill(REJECTED);
-        rejected.extend((cells.len() - rest.len()) as u32..cells.len() as u32);
+        out[taken..].fill(REJECTED);
+        rejected.extend(taken as u32..cells.len() as u32);
     }
 
     /// Also rejects those of the numbers just read that are among `markers`.

@@ -1,4 +1,4 @@
-/// The bounds of a cell, packed so that four fill a vector.
+/// The bounds of a cell, packed so that it fills one lane of a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span(pub(super) u64);
 
