@@ -9,6 +9,7 @@ use std::{
     sync::{
         Condvar, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering},
+        mpsc,
     },
     thread,
 };
@@ -78,7 +79,16 @@ fn share<'a>(
     };
     thread::scope(|scope| {
         // Where no thread can be had, fewer do the work.
-        (1..threads.min(MOST_THREADS)).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, || crew.work())));
+        let (started, all_started) = mpsc::channel::<()>();
+        for started in std::iter::repeat_n(started, threads.min(MOST_THREADS) - 1) {
+            let crew = &crew;
+            _ = thread::Builder::new().spawn_scoped(scope, move || {
+                drop(started);
+                crew.work();
+            });
+        }
+        // A new thread may be queued behind this one for milliseconds. Waking from a wait finds the idle core at once.
+        _ = all_started.recv();
         crew.work();
     });
     let Lead { engine, stopped, .. } = crew.lead.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -109,6 +119,17 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Tries for a short while. What a thread waits for is usually nearer than falling asleep and waking takes.
+fn spin<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    const SPINS: usize = 500;
+    (0..SPINS).find_map(|_| {
+        attempt().or_else(|| {
+            (0..8).for_each(|_| std::hint::spin_loop());
+            None
+        })
+    })
+}
+
 impl Crew<'_, '_> {
     fn work(&self) {
         /// Lets the other threads go if `consume` or the stream panics.
@@ -126,7 +147,8 @@ impl Crew<'_, '_> {
             if fork.is_none() {
                 fork = lock(&self.lead).fork();
             }
-            let Some((number, mut piece)) = lock(&self.cutter).next(spare) else { return };
+            let next = spin(|| self.cutter.try_lock().ok()).unwrap_or_else(|| lock(&self.cutter)).next(spare);
+            let Some((number, mut piece)) = next else { return };
             let len = piece.text().len();
             let is_read = fork.as_mut().is_some_and(|fork: &mut Fork<'_>| fork.read(&mut piece, self.fetch_distance));
             if !self.await_turn(number) {
@@ -147,14 +169,8 @@ impl Crew<'_, '_> {
 
     /// False if the turn never comes.
     fn await_turn(&self, number: usize) -> bool {
-        // A turn is usually microseconds away, which is less than falling asleep and waking takes.
-        const SPINS: usize = 2000;
         let has_come = || Some(self.turn.load(Ordering::Acquire)).filter(|&turn| turn >= number);
-        let spun = (0..SPINS).find_map(|_| {
-            std::hint::spin_loop();
-            has_come()
-        });
-        let turn = spun.or_else(has_come).unwrap_or_else(|| {
+        let turn = spin(has_come).unwrap_or_else(|| {
             let mut sleepers = lock(&self.sleepers.0);
             *sleepers += 1;
             *self.sleepers.1.wait_while(sleepers, |_| has_come().is_none()).unwrap_or_else(PoisonError::into_inner) -=
