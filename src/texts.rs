@@ -1,27 +1,31 @@
 //! A list of texts in one allocation, for headers of thousands of names.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Texts {
     joined: String,
-    bounds: Vec<(usize, usize)>,
+    ends: Vec<usize>,
 }
 
 impl Texts {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { joined: String::with_capacity(32 * count), ends: Vec::with_capacity(count) }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
-        self.bounds.len()
+        self.ends.len()
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.bounds.is_empty()
+        self.ends.is_empty()
     }
 
     #[inline]
     pub fn get(&self, position: usize) -> Option<&str> {
-        self.bounds.get(position).map(|&(start, end)| &self.joined[start..end])
+        (position < self.len()).then(|| &self[position])
     }
 
     /// A text that the list lacks is empty.
@@ -32,23 +36,26 @@ impl Texts {
 
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
-        self.bounds.iter().map(|&(start, end)| &self.joined[start..end])
+        (0..self.len()).map(|position| &self[position])
     }
 
     pub fn positions_of(&self, text: &str) -> impl Iterator<Item = usize> {
-        let is_same =
-            move |&(start, end): &(usize, usize)| end - start == text.len() && self.joined[start..end] == *text;
-        self.bounds.iter().enumerate().filter(move |(_, bounds)| is_same(bounds)).map(|(position, _)| position)
+        (0..self.len()).filter(move |&position| self.joined.as_bytes()[self.bounds(position)] == *text.as_bytes())
+    }
+
+    #[inline]
+    fn bounds(&self, position: usize) -> Range<usize> {
+        self.ends.get(position.wrapping_sub(1)).copied().unwrap_or(0)..self.ends[position]
     }
 
     #[inline]
     pub fn push(&mut self, text: &str) {
-        self.bounds.push((self.joined.len(), self.joined.len() + text.len()));
         self.joined.push_str(text);
+        self.ends.push(self.joined.len());
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.joined.len() + size_of_val(&self.bounds[..])
+        self.joined.len() + size_of_val(&self.ends[..])
     }
 }
 
@@ -57,16 +64,14 @@ impl Index<usize> for Texts {
 
     #[inline]
     fn index(&self, position: usize) -> &str {
-        let (start, end) = self.bounds[position];
-        &self.joined[start..end]
+        &self.joined[self.bounds(position)]
     }
 }
 
 impl<T: AsRef<str>> FromIterator<T> for Texts {
     fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
         let texts = texts.into_iter();
-        let count = texts.size_hint().0;
-        let mut list = Self { joined: String::with_capacity(16 * count), bounds: Vec::with_capacity(count) };
+        let mut list = Self::with_capacity(texts.size_hint().0);
         texts.for_each(|text| list.push(text.as_ref()));
         list
     }

@@ -1,6 +1,7 @@
 //! Measures csv-series beside its peers, on data that it generates.
 
 mod data;
+mod first_read;
 mod groups;
 mod limits;
 mod ours;
@@ -36,7 +37,7 @@ impl Options {
         fn value<T: FromStr>(argument: Option<String>) -> Option<T> {
             argument?.parse().ok()
         }
-        let mut options = Self { bytes: 32_000_000, seed: 1, runs: 5, dump: None, filters: Vec::new() };
+        let mut options = Self { bytes: 64_000_000, seed: 1, runs: 5, dump: None, filters: Vec::new() };
         while let Some(argument) = arguments.next() {
             match argument.as_str() {
                 "--megabytes" => options.bytes = (value::<f64>(arguments.next())? * 1e6) as usize,
@@ -79,6 +80,10 @@ fn main() -> ExitCode {
     let mut arguments = env::args().skip(1).peekable();
     if arguments.next_if_eq(limits::CHILD_COMMAND).is_some() {
         limits::read_standard_input(&arguments.next().unwrap_or_default());
+        return ExitCode::SUCCESS;
+    }
+    if arguments.next_if_eq(first_read::CHILD_COMMAND).is_some() {
+        first_read::time_standard_input(&arguments.next().unwrap_or_default());
         return ExitCode::SUCCESS;
     }
     let tries_limits = arguments.next_if_eq("limits").is_some();

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     sync::{
         OnceLock,
         atomic::{AtomicUsize, Ordering},
@@ -53,29 +54,28 @@ impl Columns {
         let width =
             filled.chain(stated.iter().map(|&(column, _)| column)).map(|last| last + 1).fold(least_width, usize::max);
 
-        let mut names = vec![Cow::from(""); width];
-        for (role, cells) in naming() {
-            let mut group = "";
-            for (column, name) in names.iter_mut().enumerate() {
+        let stated: BTreeMap<_, _> = stated.into_iter().collect();
+        let mut parts: Vec<_> = naming().map(|(role, cells)| (*role, cells, "")).collect();
+        let (mut names, mut joined) = (Texts::with_capacity(width), String::new());
+        for column in 0..width {
+            joined.clear();
+            for (role, cells, part) in &mut parts {
                 let cell = cells.or_empty(column);
                 if !cell.is_empty() || *role != HeaderRole::Group {
-                    group = cell;
+                    *part = cell;
                 }
-                if name.is_empty() {
-                    *name = group.into();
-                } else if !group.is_empty() {
-                    name.to_mut().extend([" ", group]);
+                if !part.is_empty() && !joined.is_empty() {
+                    joined.push(' ');
                 }
+                joined.push_str(part);
+            }
+            match stated.get(&column).copied().unwrap_or(&joined) {
+                "" => names.push(&(column + 1).to_string()),
+                name => names.push(name),
             }
         }
-        for (column, name) in stated {
-            names[column] = name.into();
-        }
-        for (name, number) in names.iter_mut().zip(1_usize..).filter(|(name, _)| name.is_empty()) {
-            *name = number.to_string().into();
-        }
         let units = of_role(&[HeaderRole::Unit]).next().map(|(_, cells)| cells.iter().map(bare_unit).collect());
-        Self { names: names.into_iter().collect(), units: units.unwrap_or_default(), ..Self::default() }
+        Self { names, units: units.unwrap_or_default(), ..Self::default() }
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use crate::{
         layouts::KEYED,
         six::{LONG, WIDE},
     },
-    ours,
+    first_read, ours,
     peer::Library::{Csv, SimdCsv},
     race::{race, time},
     table::{Table, milliseconds, ratio},
@@ -49,8 +49,10 @@ pub fn sizes(options: &Options) {
 type Grow = fn(&mut Pen, usize);
 
 pub fn growth(options: &Options) {
-    let about = "Milliseconds for a file, and for one with ten times the rows, columns or tags.";
-    let mut table = Table::new(options, "growth", about, &["once", "ten times", "growth"]);
+    let about = "Milliseconds for a file, and for one with ten times the rows, columns or tags. \
+        Read again and again, only the smaller reuses its memory, so each is also timed as a process's first read.";
+    let columns = ["once", "ten times", "growth", "first, once", "first, ten times", "first, growth"];
+    let mut table = Table::new(options, "growth", about, &columns);
     let cases: [(&str, Shape, [usize; 2], Grow); 5] = [
         ("rows-20000", WIDE, [20_000, 200_000], |pen, _| pen.plain_table(20)),
         ("columns-200", WIDE, [2000; 2], |pen, factor| pen.plain_table(200 * factor)),
@@ -78,9 +80,8 @@ pub fn growth(options: &Options) {
         for (timing, data) in timings.iter().zip(files) {
             assert_eq!(timing.sums, (shape.peer)(SimdCsv, &data.bytes), "{}", data.name);
         }
-        table.row(
-            name,
-            &[milliseconds(once.seconds), milliseconds(tenfold.seconds), ratio(tenfold.seconds / once.seconds)],
-        );
+        let times = [[once.seconds, tenfold.seconds], [small, large].map(|data| first_read::time(options, data))];
+        let cells = times.map(|[once, tenfold]| [milliseconds(once), milliseconds(tenfold), ratio(tenfold / once)]);
+        table.row(name, cells.as_flattened());
     }
 }
