@@ -1,5 +1,5 @@
 //! A byte that chooses a type and a decimal mark, and cells parted by semicolons. Each reads as `str::parse` reads it,
-//! bit for bit, on every back end and wherever it stands.
+//! bit for bit, on every back end and wherever it stands. With a thousands mark, the back ends agree.
 
 #![no_main]
 
@@ -11,16 +11,22 @@ use csv_series_fuzz::samples::{is_identical, on_each_backend};
 const TYPES: [&str; 8] = ["f64", "auto-number", "f32", "i64", "u64", "i16", "u8", "i32"];
 const ROWS: usize = 3;
 
-/// For each type with a decimal point, and then for each with a comma.
+/// For each type with each of two thousands marks, with a decimal point alone, and with a comma alone.
 static PARSERS: LazyLock<Vec<Parser>> = LazyLock::new(|| {
-    let parser = |decimal: char, kind: &str| {
+    let parser = |marks: &str, kind: &str| {
         let json = format!(
             r#"{{"dialect": {{"delimiter": ";", "quote": null}}, "table": {{"header": false}}, "layout": {{"columns": {{}}}},
-                "time": {{"column": 1, "epoch": "ns"}}, "values": {{"type": "{kind}", "decimal": "{decimal}"}}}}"#
+                "time": {{"column": 1, "epoch": "ns"}}, "values": {{"type": "{kind}", {marks}}}}}"#
         );
         Parser::new(&Spec::from_json(&json).unwrap()).unwrap()
     };
-    ['.', ','].iter().flat_map(|&decimal| TYPES.map(|kind| parser(decimal, kind))).collect()
+    let marks = [
+        r#""decimal": ".", "thousands": ",""#,
+        r#""decimal": ",", "thousands": " ""#,
+        r#""decimal": ".""#,
+        r#""decimal": ",""#,
+    ];
+    marks.iter().flat_map(|marks| TYPES.map(|kind| parser(marks, kind))).collect()
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -38,11 +44,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         (0..cells.len()).for_each(|column| write!(file, ";{}", cell(row, column)).unwrap());
         file.push('\n');
     }
-    if choice >= TYPES.len() {
+    if choice / TYPES.len() == 3 {
         file = file.chars().map(swap_marks).collect();
     }
     let read = on_each_backend(&PARSERS[choice], file.as_bytes());
     assert!(!read.has_ended(), "{:?}", read.errors);
+    if choice < 2 * TYPES.len() {
+        return;
+    }
 
     let mut values = vec![vec![None; cells.len()]; ROWS];
     for sample in read.items {

@@ -27,6 +27,7 @@ macro_rules! dispatch {
 mod cells;
 mod digits;
 mod fields;
+mod grouping;
 mod growing;
 mod lanes;
 mod masks;
@@ -41,6 +42,7 @@ mod utf8;
 pub(crate) use cells::Cells;
 use fearless_simd::Level;
 pub(crate) use fields::FieldEnds;
+pub(crate) use grouping::GroupedNumbers;
 pub(crate) use growing::{GrowingList, Snapshot};
 pub(crate) use masks::Punctuation;
 pub(crate) use numbers::{NumberScratch, REJECTED};

@@ -75,13 +75,15 @@ pub(crate) struct Slots {
     pub(super) has_texts: bool,
     /// The numbers that are markers in some slot that has a shortcut or may get one.
     pub(super) markers: Vec<f64>,
-    /// The latest short cell that stood for no value, and the quality that it gave.
-    pub(super) missing: Option<(Sighting, Quality)>,
+    /// By a hash, recent short cells that stood for no value, and the qualities that they gave.
+    pub(super) missing: [Option<(Sighting, Quality)>; 16],
     /// Whether some slot's position is not its tag's id.
     pub(super) renumbered: bool,
     pub(super) held_bytes: usize,
     /// The decimal mark that the kernel reads.
     pub(super) decimal: u8,
+    /// The thousands mark, if all slots have the same.
+    pub(super) thousands: Option<u8>,
 }
 
 impl Slots {
@@ -99,6 +101,8 @@ impl Slots {
                 self.markers.push(number);
             }
         }
+        self.thousands =
+            style.rule.marks.thousands.filter(|&own| self.styles.is_empty() || self.thousands == Some(own));
         self.held_bytes += 2 * size_of::<Style>();
         self.styles.push(style);
         self.styles.len() as u32 - 1

@@ -1,3 +1,4 @@
+use csv_series::Parser;
 use fastrand::Rng;
 
 use crate::support::parser;
@@ -66,4 +67,48 @@ fn floats_are_what_str_parse_gives_bit_for_bit() {
             }
         }
     }
+}
+
+#[test]
+fn thousands_marks_count_only_in_their_places() {
+    let mut random = Rng::with_seed(4);
+    for (decimal, thousands) in [('.', ','), (',', '.'), (',', ' '), ('.', '\'')] {
+        let (mut text, mut meant) = (String::new(), Vec::new());
+        for _ in 0..4000 {
+            let (sign, whole) =
+                (random.choice(["", "-"]).unwrap(), (random.u64(1..1 << 50) >> random.u32(..50)).max(1));
+            let (mut cell, fraction) = (whole.to_string(), digits(&mut random, 4));
+            (1..cell.len()).rev().skip(2).step_by(3).for_each(|place| cell.insert(place, thousands));
+            cell = format!("{sign}{cell}{decimal}{fraction}").trim_end_matches(decimal).into();
+            let is_spoilt = random.usize(..4) == 0;
+            if is_spoilt {
+                let letter = random.choice([thousands, thousands, decimal, '0', '7', '-', 'e']).unwrap();
+                cell.insert(random.usize(..=cell.len()), letter);
+            }
+            meant.push(format!("{sign}{whole}.{fraction}").parse::<f64>().ok().filter(|_| !is_spoilt));
+            text += &format!("{cell};0\n");
+        }
+        let spec = format!(
+            r#"{{"dialect": {{"delimiter": ";"}}, "table": {{"header": false}}, "layout": {{"columns": {{}}}},
+                "time": {{"column": 2, "epoch": "s"}},
+                "values": {{"type": "f64", "decimal": "{decimal}", "thousands": "{thousands}"}}}}"#
+        );
+        let read = |parser: Parser| -> Vec<_> {
+            parser.slice(text.as_bytes()).map(|item| item.ok()?.value()?.as_f64()).collect()
+        };
+        let reads: Vec<_> = parser(&spec).on_each_backend().into_iter().map(read).collect();
+        assert!(reads.iter().all(|read| *read == reads[0]));
+        assert_eq!(reads[0].len(), meant.len());
+        assert!(reads[0].iter().zip(&meant).all(|(read, meant)| meant.is_none() || read == meant));
+    }
+}
+
+#[test]
+fn a_thousands_mark_of_one_column_is_not_another_columns() {
+    let spec =
+        r#"{"values": {"decimal": ".", "thousands": ",", "by_name": {"b": {"decimal": ".", "thousands": "'"}}}}"#;
+    let text =
+        "time;a;b\n".to_owned() + &"2025-01-01T00:00Z;1,234.5;1'234.5\n2025-01-01T00:01Z;1'234.5;1,234.5\n".repeat(50);
+    let read: Vec<_> = parser(spec).slice(text.as_bytes()).map(|item| item.ok()?.value()?.as_f64()).collect();
+    assert_eq!(read, [Some(1234.5), Some(1234.5), None, None].repeat(50));
 }

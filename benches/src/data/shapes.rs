@@ -7,13 +7,14 @@ use super::{
 };
 use crate::peer::{cells, jobs};
 
-pub const ALL: [Shape; 15] = [
+pub const ALL: [Shape; 16] = [
     INTEGERS,
     Shape { name: "integers-as-floats", write: INTEGERS.write, ..WIDE },
     Shape { name: "exponents", write: exponents, ..WIDE },
     Shape { name: "one-column", write: |pen| pen.plain_table(1), ..WIDE },
     Shape { name: "mostly-empty", write: mostly_empty, ..WIDE },
     PADDED,
+    THOUSANDS,
     TEXT_AND_BOOLEANS,
     MONTH_NAMES,
     SPLIT_TIME,
@@ -71,6 +72,20 @@ const PADDED: Shape = Shape {
     peer: |library, bytes| {
         library.run(bytes, b',', jobs::columns(cells::iso, |_, cell| cells::float(cell.trim_ascii())))
     },
+    ..WIDE
+};
+
+const THOUSANDS: Shape = Shape {
+    name: "thousands-marks",
+    write: |pen| {
+        pen.table(12, |pen, position, _| {
+            let mut whole = pen.rng.u64(..10_u64.pow(2 + position as u32 % 7)).to_string();
+            (1..whole.len()).rev().skip(2).step_by(3).for_each(|place| whole.insert(place, '\''));
+            let cents = pen.rng.u8(..100);
+            pen.put(format_args!("{whole}.{cents:02}"));
+        });
+    },
+    peer: |library, bytes| library.run(bytes, b',', jobs::columns(cells::iso, |_, cell| cells::grouped_float(cell))),
     ..WIDE
 };
 

@@ -88,6 +88,16 @@ pub fn comma_float(text: &[u8]) -> Cell {
 }
 
 #[inline]
+pub fn grouped_float(text: &[u8]) -> Cell {
+    let (mut buffer, mut len) = ([0; 32], 0);
+    for &byte in text {
+        buffer[len % 32] = byte;
+        len += usize::from(byte != b'\'');
+    }
+    float(&buffer[..len])
+}
+
+#[inline]
 pub fn integer(text: &[u8]) -> Cell {
     let (sign, magnitude) = text.strip_prefix(b"-").map_or((1, text), |rest| (-1, rest));
     if magnitude.iter().all(u8::is_ascii_digit) { Cell::Value((sign * digits(magnitude)) as u64) } else { Cell::Bad }

@@ -7,7 +7,7 @@ use super::{binding::Binding, folds::Folds, series::Slots};
 use crate::{
     Batch, Error, Quality, Result, Summary, Tag, TagId, Timestamp,
     block::{RowRef, trim},
-    kernel::{Backend, NumberScratch, Span},
+    kernel::{Backend, GroupedNumbers, NumberScratch, Span},
     spec::Bounds,
     tag::Registry,
 };
@@ -32,6 +32,7 @@ pub(crate) struct Output {
     pub keeps_lines: bool,
     pub(super) backend: Backend,
     numbers: NumberScratch,
+    grouped: GroupedNumbers,
     removed: Vec<usize>,
     /// In a fork: what each of its tags is in the main output, and whether any has another id or other properties there.
     main_ids: Vec<(TagId, Option<Box<Tag>>)>,
@@ -41,7 +42,7 @@ pub(crate) struct Output {
 
 impl Output {
     pub fn new(bounds: Bounds, backend: Backend) -> Self {
-        let (batch, cells, rows, slots, folds, counts, numbers, removed, main_ids) = Default::default();
+        let (batch, cells, rows, slots, folds, counts, numbers, grouped, removed, main_ids) = Default::default();
         let registry = Registry::new(bounds);
         Self {
             batch,
@@ -56,6 +57,7 @@ impl Output {
             keeps_lines: false,
             backend,
             numbers,
+            grouped,
             removed,
             main_ids,
             is_renumbered: false,

@@ -56,7 +56,7 @@ impl Output {
         self.read_numbers(block);
         if self.backend.is_reference() {
             for sample in first..end {
-                self.slots.missing = None;
+                self.slots.missing = Default::default();
                 self.settle_cell(sample, block, &mut whereabouts);
             }
         } else if self.slots.are_all_floats() {
@@ -100,7 +100,11 @@ impl Output {
         if self.slots.are_all_words() && !cells.is_empty() {
             return payloads.fill(REJECTED);
         }
-        self.numbers.read(self.backend, block.text.as_bytes(), cells, self.slots.decimal, payloads);
+        let (text, decimal) = (block.text.as_bytes(), self.slots.decimal);
+        self.numbers.read(self.backend, text, cells, decimal, payloads);
+        if let Some(thousands) = self.slots.thousands {
+            self.grouped.read(self.backend, (text, cells), (decimal, thousands), payloads, &mut self.numbers.rejected);
+        }
         if !self.slots.markers.is_empty() {
             self.numbers.reject(self.backend, &self.slots.markers, payloads);
         }
@@ -185,7 +189,8 @@ impl Output {
         }
         let sighting = block.print_of(cell).filter(|_| slot.fault().is_none());
         let sighting = sighting.map(|print| (slot.style, slot.value_type, print));
-        if let Some((known, quality)) = self.slots.missing
+        let entry = sighting.map_or(0, |(.., print)| (print.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 60) as usize);
+        if let Some((known, quality)) = self.slots.missing[entry]
             && sighting == Some(known)
         {
             self.batch.qualities[sample] = quality;
@@ -199,7 +204,7 @@ impl Output {
             self.batch.errors.push((sample, error.at_line(row.line())));
             self.removed.push(sample);
         } else if let (ValueKind::Missing, Some(sighting)) = (self.batch.kinds[sample], sighting) {
-            self.slots.missing = Some((sighting, self.batch.qualities[sample]));
+            self.slots.missing[entry] = Some((sighting, self.batch.qualities[sample]));
         }
     }
 
