@@ -1,4 +1,6 @@
 #![doc = concat!(include_str!("manual/readme-links.md"), include_str!("../README.md"))]
+// Rustdoc has no files beside its pages, so the chart is part of the page on performance instead.
+#![doc = r#"<style>img[src="docs/performance.svg"] { display: none; }</style>"#]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "atsd")]

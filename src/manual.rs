@@ -38,7 +38,7 @@ pub mod atsd {}
 #[doc = concat!(include_str!("manual/page-links.md"), include_str!("../docs/errors.md"))]
 pub mod errors {}
 
-#[doc = include_str!("../docs/performance.md")]
+#[doc = concat!(include_str!("../docs/performance.md"), "\n", include_str!("../docs/performance.svg"))]
 pub mod performance {}
 
 #[doc = include_str!("../docs/architecture.md")]

@@ -1,5 +1,6 @@
 //! Measures csv-series beside its peers, on data that it generates.
 
+mod chart;
 mod data;
 mod first_read;
 mod groups;
@@ -15,11 +16,12 @@ use std::{env, fs, path::PathBuf, process::ExitCode, str::FromStr};
 use data::{Data, Shape, Size};
 
 const USAGE: &str = "\
-usage: csv-series-benches [--megabytes N] [--seed N] [--runs N] [--dump DIR] [FILTER...]
+usage: csv-series-benches [--megabytes N] [--seed N] [--runs N] [--dump DIR] [--chart FILE] [FILTER...]
        csv-series-benches limits [FILTER...]
 
 A row is measured if GROUP/ROW, as in six/wide, holds one of the filters.
---dump writes the files of those rows and their specs, and measures nothing.";
+--dump writes the files of those rows and their specs, and measures nothing.
+--chart draws the group `six` as SVG.";
 
 /// What the command line asks for.
 pub struct Options {
@@ -28,6 +30,7 @@ pub struct Options {
     pub seed: u64,
     /// How many times each side runs. Its best time counts.
     pub runs: usize,
+    pub chart: Option<PathBuf>,
     dump: Option<PathBuf>,
     filters: Vec<String>,
 }
@@ -37,12 +40,13 @@ impl Options {
         fn value<T: FromStr>(argument: Option<String>) -> Option<T> {
             argument?.parse().ok()
         }
-        let mut options = Self { bytes: 64_000_000, seed: 1, runs: 5, dump: None, filters: Vec::new() };
+        let mut options = Self { bytes: 64_000_000, seed: 1, runs: 5, chart: None, dump: None, filters: Vec::new() };
         while let Some(argument) = arguments.next() {
             match argument.as_str() {
                 "--megabytes" => options.bytes = (value::<f64>(arguments.next())? * 1e6) as usize,
                 "--seed" => options.seed = value(arguments.next())?,
                 "--runs" => options.runs = value(arguments.next()).filter(|&runs| runs > 0)?,
+                "--chart" => options.chart = Some(value(arguments.next())?),
                 "--dump" => options.dump = Some(value(arguments.next())?),
                 _ if argument.starts_with('-') => return None,
                 _ => options.filters.push(argument),

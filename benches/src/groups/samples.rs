@@ -3,7 +3,7 @@
 use csv_series::{Parser, Spec};
 
 use crate::{
-    Options,
+    Options, chart,
     data::{self, Data, Shape, Size, shapes::STRAY_QUOTES},
     ours,
     peer::Library::{Csv, SimdCsv},
@@ -40,12 +40,17 @@ pub fn three_speeds(options: &Options, shape: &Shape, data: &Data) -> [f64; 3] {
 pub fn six(options: &Options) {
     let columns = ["csv-series", "simd-csv", "csv", "arrow-csv", "ratio"];
     let mut table = Table::new(options, "six", "The six workloads through batches, in MB/s.", &columns);
-    let mut ratios = Vec::new();
+    let (mut ratios, mut workloads) = (Vec::new(), Vec::new());
     for_each(options, &mut table, &data::six::ALL, |table, shape, data| {
         let [ours, simd, csv] = three_speeds(options, shape, data);
-        ratios.push(table.versus(shape.name, &[ours, simd, csv, arrow_speed(options, shape, data)]));
+        let speeds = [ours, simd, csv, arrow_speed(options, shape, data)];
+        ratios.push(table.versus(shape.name, &speeds));
+        workloads.push((shape.name, speeds));
     });
     table.mean(&ratios);
+    if let Some(path) = &options.chart {
+        std::fs::write(path, chart::draw(&columns, &workloads)).expect("the chart can be written");
+    }
 }
 
 #[cfg(feature = "arrow")]
