@@ -4,6 +4,7 @@ use super::{format, head::Head, marks::MarkEvidence};
 use crate::{
     Error, ErrorKind, Result,
     block::{Block, CellKind},
+    kernel::Backend,
     layout::{FilePlan, Output, Pipeline, SectionPlan, SectionSpec, Surveyed},
     spec::{self, Layout, QualityScheme, Spec, ValueType, is_unset},
     table::Step,
@@ -70,6 +71,10 @@ impl Survey {
                 end => break end.err(),
             }
         };
+        if failure.is_some() && !head.backend.is_reference() {
+            // The quick ways look at rows ahead, and those past the failure must show nothing.
+            return Self::new(spec, plan, head.on(Backend::Reference), name);
+        }
         shown.resize(out.slots.slots.len(), None);
         let (rows, sections) = (pipeline.scanner.counts().rows, pipeline.converter.surveyed());
         sections.iter().flat_map(|section| &section.trace.numbers).for_each(|number| _ = marks.add(number));

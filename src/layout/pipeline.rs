@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Converter, Inspect, LayoutPlan, Output};
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     kernel::Backend,
     source::Inlet,
     spec::{self, Spec},
@@ -71,7 +71,13 @@ impl<'a> Pipeline<'a> {
             return end.map(|()| Step::End);
         }
         match self.scanner.advance() {
-            Ok(Step::Rows) => self.converter.convert(self.scanner.block(), self.scanner.heading(), out, inspect)?,
+            Ok(Step::Rows) => {
+                let converted = self.converter.convert(self.scanner.block(), self.scanner.heading(), out, inspect);
+                if converted.as_ref().is_err_and(|error| error.line().is_none() && error.kind() != ErrorKind::Limit) {
+                    self.scanner.uncount_after_heading();
+                }
+                converted?;
+            }
             Ok(Step::Starved) => return Ok(Step::Starved),
             end => self.end = Some(end.map(drop).and(self.converter.close(self.scanner.heading()))),
         }

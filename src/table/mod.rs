@@ -103,6 +103,8 @@ impl TablePlan {
 struct Body {
     heading: Arc<Heading>,
     repeats: Option<Arc<Repeats>>,
+    /// The line of the row that made the heading known.
+    line: u64,
 }
 
 /// Gives each row of a file its kind.
@@ -160,11 +162,11 @@ impl Table {
                     break;
                 }
                 let rest = block.rows().skip(position).take(if self.sheet_row.is_some() { usize::MAX } else { 1 });
-                self.open(rest.map(|row| row.len()).max().unwrap_or(0))?;
+                self.open(rest.map(|row| row.len()).max().unwrap_or(0), row.line())?;
                 break;
             }
             if self.opening.header_is_whole(&self.plan) {
-                self.open(0)?;
+                self.open(0, row.line())?;
             }
             if left_out == 0 {
                 index.rows[position].kind = RowKind::Passed(Tally::Preamble);
@@ -180,11 +182,11 @@ impl Table {
         Ok(())
     }
 
-    fn open(&mut self, data_width: usize) -> Result<()> {
+    fn open(&mut self, data_width: usize, line: u64) -> Result<()> {
         let mut heading = std::mem::take(&mut self.opening).close(&self.plan, data_width)?;
         heading.is_sheet = self.sheet_row.is_some();
         let repeats = self.plan.for_samples.then(|| Arc::new(Repeats::new(&heading)));
-        self.body = Some(Body { heading: Arc::new(heading), repeats });
+        self.body = Some(Body { heading: Arc::new(heading), repeats, line });
         Ok(())
     }
 
@@ -207,7 +209,7 @@ impl Table {
             _ => {}
         }
         let special = match &self.body {
-            Some(Body { heading, repeats: Some(repeats) }) if row.kind() == RowKind::Data => {
+            Some(Body { heading, repeats: Some(repeats), .. }) if row.kind() == RowKind::Data => {
                 repeats.classify(heading, row)?
             }
             _ => None,

@@ -149,6 +149,11 @@ impl<'a> Scanner<'a> {
         self.end_with_counts(last.map(|(_, counts)| counts).unwrap_or_default());
     }
 
+    /// The same for a read that has ended because its heading does not fit the spec.
+    pub fn uncount_after_heading(&mut self) {
+        self.uncount_after(self.table.body.as_ref().map_or(0, |body| body.line));
+    }
+
     /// For a read that has ended early. No row counts as waiting after this.
     pub fn end_with_counts(&mut self, counts: Summary) {
         (self.table.counts, self.tokenizer.multi_line, self.tokenizer.unterminated) =

@@ -19,7 +19,7 @@ impl Table {
     pub(super) fn take_usual(&mut self, text: &str, index: &mut Index, mut positions: Range<usize>) -> usize {
         let plan = &*self.plan;
         let is_unfiltered = plan.keep.is_none() && plan.drop.is_none() && self.sheet_row.is_none();
-        let Some(Body { heading, repeats }) = self.body.as_ref().filter(|_| is_unfiltered) else {
+        let Some(Body { heading, repeats, .. }) = self.body.as_ref().filter(|_| is_unfiltered) else {
             return positions.start;
         };
         let width = plan.checks_width.then_some(heading.columns.len());

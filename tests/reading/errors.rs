@@ -1,6 +1,6 @@
 use csv_series::{Error, ErrorKind, Parser};
 
-use crate::support::{assert_mentions, read, refusal};
+use crate::support::{assert_mentions, parser, read, refusal};
 
 #[test]
 fn an_error_says_where_what_and_what_to_do() {
@@ -120,4 +120,23 @@ fn a_header_with_other_names_ends_the_read() {
     let items = read("{}", "time,a\n2025-01-01T00:00Z,1\ntime,b\n2025-01-01T00:01Z,2\n");
     assert_eq!(items.len(), 2);
     assert_mentions(&items[1], "line 3: found \"time,b\": another header starts here");
+}
+
+#[test]
+fn a_heading_that_does_not_fit_counts_no_row_below_it() {
+    let spec = r#"{"dialect": {"delimiter": ","}, "table": {"header": true}, "layout": {"columns": {}},
+        "time": {"column": 1, "epoch": "s"}, "values": {"type": "f64", "decimal": "."}}"#;
+    let parser = parser(spec);
+    let mut reader = parser.slice(b"time\n1\n\n2");
+    assert!(reader.next().unwrap().unwrap_err().to_string().contains("no column is left"));
+    let summary = reader.summary();
+    assert_eq!((summary.header, summary.rows, summary.blank, summary.unterminated), (1, 0, 0, 0));
+}
+
+#[test]
+fn rows_past_the_end_of_a_read_do_not_change_its_error() {
+    for parser in parser(r#"{"table": {"header": true}, "time": {"column": 1}}"#).on_each_backend() {
+        let error = parser.slice(b"t,q,q\n1,1,2\n3,1,2\n").next().unwrap().unwrap_err();
+        assert!(error.to_string().contains("give the same tag"), "{error}");
+    }
 }
