@@ -97,7 +97,7 @@ impl Batch {
     /// If the id is from another read, or first occurs in a later batch.
     #[inline]
     pub fn tag(&self, id: TagId) -> &Tag {
-        &self.tags[id.index()]
+        self.tags.get(id.index()).expect("the tag id comes from this read")
     }
 
     /// All the tags of the read so far, in the order of their ids.
@@ -119,8 +119,14 @@ impl Batch {
 
     #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> SampleRef<'_> {
-        let (tag_id, time, quality) = (self.tag_ids[index], self.times[index], self.qualities[index]);
-        SampleRef { batch: self, index, tag_id, time, quality, stored: (self.kinds[index], self.payloads[index]) }
+        // Indexing would load each length for its message, where this only compares with it.
+        let sample = || {
+            let (tag_id, time, quality) =
+                (*self.tag_ids.get(index)?, *self.times.get(index)?, *self.qualities.get(index)?);
+            let stored = (*self.kinds.get(index)?, *self.payloads.get(index)?);
+            Some(SampleRef { batch: self, index, tag_id, time, quality, stored })
+        };
+        sample().expect("the batch has this sample")
     }
 
     /// `black_box` keeps the commonest kinds out of the jump table, so that a caller's own `match` can join their tests.
