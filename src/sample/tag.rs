@@ -6,23 +6,21 @@ use arrayvec::ArrayString;
 ///
 /// A tag is immutable and cheap to clone. It displays as its name, followed by `{key="value", …}` if it has labels.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Tag(Parts);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Parts {
+pub struct Tag {
     /// A short name with no labels and no properties. Making it allocates nothing, and cloning it is not atomic.
-    Inline(ArrayString<40>),
-    Shared(Arc<Record>),
+    inline: ArrayString<36>,
+    /// Any other tag.
+    shared: Option<Arc<Record>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct Record {
-    name: Box<str>,
+    name: String,
     labels: BTreeMap<String, String>,
     properties: BTreeMap<String, String>,
 }
 
-static NO_ENTRIES: BTreeMap<String, String> = BTreeMap::new();
+static NO_RECORD: Record = Record { name: String::new(), labels: BTreeMap::new(), properties: BTreeMap::new() };
 
 impl Tag {
     /// A tag from its parts.
@@ -38,13 +36,13 @@ impl Tag {
     }
 
     fn shared(name: String, labels: BTreeMap<String, String>, properties: BTreeMap<String, String>) -> Self {
-        Self(Parts::Shared(Arc::new(Record { name: name.into(), labels, properties })))
+        Self { inline: ArrayString::new(), shared: Some(Arc::new(Record { name, labels, properties })) }
     }
 
     #[inline(always)]
     pub(crate) fn bare(name: &str) -> Self {
         match ArrayString::from(name) {
-            Ok(name) => Self(Parts::Inline(name)),
+            Ok(inline) => Self { inline, shared: None },
             Err(_) => Self::shared(name.into(), BTreeMap::new(), BTreeMap::new()),
         }
     }
@@ -52,37 +50,31 @@ impl Tag {
     /// The name.
     #[inline]
     pub fn name(&self) -> &str {
-        match &self.0 {
-            Parts::Inline(name) => name,
-            Parts::Shared(record) => &record.name,
-        }
+        // A branch here would come between a sample's value and the caller's `match` on it.
+        std::hint::select_unpredictable::<&str>(self.shared.is_some(), &self.record().name, &self.inline)
     }
 
     /// What tells this tag from others of the same name.
     #[inline]
     pub fn labels(&self) -> &BTreeMap<String, String> {
-        self.record().map_or(&NO_ENTRIES, |record| &record.labels)
+        &self.record().labels
     }
 
     /// What describes the tag, such as its `unit`.
     #[inline]
     pub fn properties(&self) -> &BTreeMap<String, String> {
-        self.record().map_or(&NO_ENTRIES, |record| &record.properties)
+        &self.record().properties
     }
 
     #[inline]
-    fn record(&self) -> Option<&Record> {
-        if let Parts::Shared(record) = &self.0 { Some(record) } else { None }
+    fn record(&self) -> &Record {
+        self.shared.as_deref().unwrap_or(&NO_RECORD)
     }
 
     /// Whether both are clones of one tag, which is quicker to tell than whether they are equal.
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Parts::Inline(own), Parts::Inline(other)) => own == other,
-            (Parts::Shared(own), Parts::Shared(other)) => Arc::ptr_eq(own, other),
-            _ => false,
-        }
+        std::ptr::eq(self.record(), other.record()) && self.inline == other.inline
     }
 
     /// An estimate of the memory that it takes.
@@ -92,7 +84,7 @@ impl Tag {
         let map_bytes = |map: &BTreeMap<String, String>| {
             map.iter().map(|(key, text)| key.len() + text.len()).sum::<usize>() + map.len().div_ceil(8) * MAP_NODE
         };
-        let maps = self.record().map_or(0, |record| map_bytes(&record.labels) + map_bytes(&record.properties));
+        let maps = map_bytes(self.labels()) + map_bytes(self.properties());
         size_of::<Record>() + self.name().len() + maps
     }
 }
