@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::{Batch, Error, Result, SampleRef};
+use crate::{Batch, Error, Result, SampleRef, sample::Window};
 
 #[derive(Default)]
 pub(crate) struct Outlet {
     batch: Batch,
-    /// The next sample, and where the next error or the batch's end is.
+    window: Window,
+    /// The next sample, and where the next error or the end of the window or the batch is.
     next: usize,
     stop: usize,
     /// Each with the number of the batch's samples before it.
@@ -24,7 +25,7 @@ impl Outlet {
             return end.map(Err);
         }
         self.next += 1;
-        Some(Ok(self.batch.at(self.next - 1)))
+        Some(Ok(self.window.at(&self.batch, self.next - 1)))
     }
 
     /// Fails with the error that comes before the next sample, or with none if nothing comes.
@@ -37,6 +38,7 @@ impl Outlet {
             }
             self.stop = self.errors.front().map_or(self.batch.len, |&(place, _)| place);
             if self.next < self.stop {
+                self.stop = self.window.load(&self.batch, self.next..self.stop);
                 return Ok(());
             }
             if !refill(&mut self.batch) {

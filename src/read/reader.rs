@@ -48,7 +48,7 @@ impl<'a, R: Read> Reader<'a, R> {
         self.outlet.read_batch(batch, |batch| self.engine.next_batch(&mut self.input, batch))
     }
 
-    /// The next sample or error, with nothing copied.
+    /// The next sample or error, borrowed from the reader.
     #[inline(always)]
     pub fn next_sample(&mut self) -> Option<Result<SampleRef<'_>>> {
         self.outlet.next_sample(|batch| self.engine.next_batch(&mut self.input, batch))

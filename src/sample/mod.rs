@@ -6,6 +6,7 @@ mod summary;
 mod tag;
 mod timestamp;
 mod value;
+mod window;
 
 use std::{collections::BTreeMap, fmt};
 
@@ -18,6 +19,7 @@ pub use tag::{Tag, TagId};
 pub use timestamp::Timestamp;
 pub(crate) use timestamp::{NANOS_PER_DAY, NANOS_PER_SECOND, TimestampText};
 pub use value::{Value, ValueKind};
+pub(crate) use window::Window;
 
 /// One reading that owns its parts. It serializes as
 /// `{"tag", "time", "value", "quality", "labels", "properties"}`, the last two only if they hold something.
