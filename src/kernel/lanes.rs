@@ -41,14 +41,25 @@ pub(super) fn each_lane<S: Simd>(simd: S, word: u64) -> S::u8s {
 #[inline(always)]
 pub(super) fn first_lanes<S: Simd>(left: S::u8s, right: S::u8s) -> S::u8s {
     return_on_x86!(_mm256_unpacklo_epi64 | _mm512_unpacklo_epi64, left, right);
-    left.bitcast::<S::u64s>().zip_low(right.bitcast::<S::u64s>()).bitcast()
+    lanes_of_pairs::<S>(left, right, 0)
 }
 
 /// From each pair of lanes of both vectors, the second.
 #[inline(always)]
 pub(super) fn second_lanes<S: Simd>(left: S::u8s, right: S::u8s) -> S::u8s {
     return_on_x86!(_mm256_unpackhi_epi64 | _mm512_unpackhi_epi64, left, right);
-    left.bitcast::<S::u64s>().zip_high(right.bitcast::<S::u64s>()).bitcast()
+    lanes_of_pairs::<S>(left, right, 1)
+}
+
+#[inline(always)]
+fn lanes_of_pairs<S: Simd>(left: S::u8s, right: S::u8s, place: usize) -> S::u8s {
+    let vectors: [S::u64s; 2] = [left.bitcast(), right.bitcast()];
+    S::u64s::from_fn(
+        left.token(),
+        #[inline(always)]
+        |lane| vectors[lane % 2][lane / 2 * 2 + place],
+    )
+    .bitcast()
 }
 
 #[inline(always)]
@@ -86,4 +97,27 @@ fn two_digits<S: Simd>(digits: S::u8s) -> S::i16s {
 pub(super) fn to_float<S: Simd>(integers: S::u64s) -> S::f64s {
     const TWO_TO_52: f64 = (1_u64 << 52) as f64;
     (integers | TWO_TO_52.to_bits()).bitcast::<S::f64s>() - TWO_TO_52
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Simd, prelude::*};
+
+    use super::{first_lanes, lanes_of_pairs, second_lanes};
+    use crate::kernel::Backend;
+
+    /// 32-bit x86 takes the portable way with vectors of every width.
+    #[test]
+    fn the_portable_way_picks_the_same_lanes_at_every_width() {
+        fn check<S: Simd>(simd: S) {
+            let [left, right] = [0, 64].map(|first| S::u8s::from_fn(simd, |at| first + at as u8));
+            let (firsts, seconds) = (lanes_of_pairs::<S>(left, right, 0), lanes_of_pairs::<S>(left, right, 1));
+            assert_eq!([firsts[0], firsts[8], seconds[0], seconds[8]], [0, 64, 8, 72]);
+            assert_eq!(firsts.as_slice(), first_lanes::<S>(left, right).as_slice());
+            assert_eq!(seconds.as_slice(), second_lanes::<S>(left, right).as_slice());
+        }
+        for backend in Backend::available() {
+            dispatch!(backend, simd => check(simd), ());
+        }
+    }
 }
