@@ -17,11 +17,12 @@ pub const CHILD_COMMAND: &str = "first-read";
 
 /// The best time in seconds. Starting the process and loading the file do not count.
 pub fn time(options: &Options, data: &Data) -> f64 {
-    let run = || -> io::Result<f64> {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(&data.bytes)?;
+    let mut file = tempfile::tempfile().expect("a file can be made");
+    file.write_all(&data.bytes).expect("the file can be written");
+    let mut run = || -> io::Result<f64> {
         file.rewind()?;
-        let output = Command::new(env::current_exe()?).args([CHILD_COMMAND, &data.spec]).stdin(file).output()?;
+        let output =
+            Command::new(env::current_exe()?).args([CHILD_COMMAND, &data.spec]).stdin(file.try_clone()?).output()?;
         String::from_utf8_lossy(&output.stdout).parse().map_err(io::Error::other)
     };
     (0..options.runs).map(|_| run().expect("the child prints its time")).fold(f64::INFINITY, f64::min)

@@ -71,11 +71,6 @@ impl<'b> RowRef<'b> {
         self.index.text_of(self.text, cell)
     }
 
-    #[inline(always)]
-    pub fn bytes_of(&self, cell: Span) -> &'b [u8] {
-        self.index.bytes_of(self.text, cell)
-    }
-
     #[inline]
     pub fn kind_of(&self, cell: Span) -> CellKind {
         self.index.kind_of(cell)
@@ -88,7 +83,7 @@ impl<'b> RowRef<'b> {
 
     #[inline(always)]
     pub fn bytes(&self, column: usize) -> &'b [u8] {
-        self.bytes_of(self.span(column))
+        self.alone().bytes_of(self.span(column))
     }
 
     #[inline(always)]

@@ -35,10 +35,6 @@ impl<'h> Head<'h> {
         if let Content::Text(text) = self.content { Some(text) } else { None }
     }
 
-    pub fn on(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
     /// The head as a file of its own.
     pub fn inlet(&self) -> Inlet<'h> {
         match self.content {

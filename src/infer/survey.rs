@@ -32,7 +32,7 @@ fn joined(a: ValueType, b: ValueType) -> ValueType {
 }
 
 impl Survey {
-    pub fn new(spec: &Spec, plan: FilePlan, head: Head<'_>, name: Option<&std::sync::Arc<str>>) -> Self {
+    pub fn new(spec: &Spec, plan: FilePlan, mut head: Head<'_>, name: Option<&std::sync::Arc<str>>) -> Self {
         let needs_marks = SectionSpec::all(spec).iter().any(|section| lacks_marks(section.values.1));
         let mut pipeline = Pipeline::new(&plan, head.inlet(), name.cloned(), head.backend);
         pipeline.converter = pipeline.converter.surveying();
@@ -73,7 +73,8 @@ impl Survey {
         };
         if failure.is_some() && !head.backend.is_reference() {
             // The quick ways look at rows ahead, and those past the failure must show nothing.
-            return Self::new(spec, plan, head.on(Backend::Reference), name);
+            head.backend = Backend::Reference;
+            return Self::new(spec, plan, head, name);
         }
         shown.resize(out.slots.slots.len(), None);
         let (rows, sections) = (pipeline.scanner.counts().rows, pipeline.converter.surveyed());

@@ -78,10 +78,10 @@ fn share<'a>(
         sleepers: (Mutex::new(0), Condvar::new()),
     };
     thread::scope(|scope| {
-        // Where no thread can be had, fewer do the work.
         let (started, all_started) = mpsc::channel::<()>();
         for started in std::iter::repeat_n(started, threads.min(MOST_THREADS) - 1) {
             let crew = &crew;
+            // Where no thread can be had, fewer do the work.
             _ = thread::Builder::new().spawn_scoped(scope, move || {
                 drop(started);
                 crew.work();

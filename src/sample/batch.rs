@@ -119,14 +119,8 @@ impl Batch {
 
     #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> SampleRef<'_> {
-        // Indexing would load each length for its message, where this only compares with it.
-        let sample = || {
-            let (tag_id, time, quality) =
-                (*self.tag_ids.get(index)?, *self.times.get(index)?, *self.qualities.get(index)?);
-            let stored = (*self.kinds.get(index)?, *self.payloads.get(index)?);
-            Some(SampleRef { batch: self, index, tag_id, time, quality, stored })
-        };
-        sample().expect("the batch has this sample")
+        let (tag_id, time, quality) = (self.tag_ids[index], self.times[index], self.qualities[index]);
+        SampleRef { batch: self, index, tag_id, time, quality, stored: (self.kinds[index], self.payloads[index]) }
     }
 
     /// `black_box` keeps the commonest kinds out of the jump table, so that a caller's own `match` can join their tests.
